@@ -1,0 +1,61 @@
+package dev.sparkperf.assertions;
+
+import dev.sparkperf.assertions.internal.model.Text;
+import dev.sparkperf.assertions.internal.timing.Pairs;
+import java.time.Duration;
+import java.util.List;
+
+/** What a timed assertion measured. The candidate is the cached, built-in or first side. */
+public final class Comparison {
+  private final Pairs pairs;
+
+  Comparison(Pairs pairs) {
+    this.pairs = pairs;
+  }
+
+  /** The median wall time of the candidate. */
+  public Duration candidateMedian() {
+    return Duration.ofNanos((long) Pairs.median(pairs.candidateNanos()));
+  }
+
+  /** The median wall time of the reference. */
+  public Duration referenceMedian() {
+    return Duration.ofNanos((long) Pairs.median(pairs.referenceNanos()));
+  }
+
+  /** The median speedup over the pairs; for {@code assertSlowdownAtMost}, the median slowdown. */
+  public double ratio() {
+    return pairs.ratio();
+  }
+
+  /** The lower end of the ratio's 95% interval. */
+  public double ratioLow() {
+    return pairs.low();
+  }
+
+  /** The upper end of the ratio's 95% interval. */
+  public double ratioHigh() {
+    return pairs.high();
+  }
+
+  /** Whether the interval includes the claimed factor, so that another run could fail. */
+  public boolean isCloseCall() {
+    return !pairs.isDecided();
+  }
+
+  /** The candidate's time in each pair, without the warm-up. */
+  public List<Duration> candidateSamples() {
+    return pairs.candidateNanos().stream().map(Duration::ofNanos).toList();
+  }
+
+  /** The reference's time in each pair, without the warm-up. */
+  public List<Duration> referenceSamples() {
+    return pairs.referenceNanos().stream().map(Duration::ofNanos).toList();
+  }
+
+  @Override
+  public String toString() {
+    return Text.ratio(ratio()) + " (" + Text.ratio(ratioLow()) + " to " + Text.ratio(ratioHigh()) + ") over " + pairs.count() + " pairs: "
+        + Text.millis(Pairs.median(pairs.candidateNanos())) + " against " + Text.millis(Pairs.median(pairs.referenceNanos()));
+  }
+}

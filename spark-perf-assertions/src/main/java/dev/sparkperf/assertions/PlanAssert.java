@@ -1,0 +1,11 @@
+package dev.sparkperf.assertions;
+
+import dev.sparkperf.assertions.internal.model.Work;
+import org.apache.spark.sql.Dataset;
+
+/** Checks on a query's plan, made by {@link SparkPerfAssertions#assertThatPlan}. Nothing runs. */
+public final class PlanAssert extends WorkAssert<PlanAssert, Dataset<?>> {
+  PlanAssert(Dataset<?> query, Work plan) {
+    super(query, plan, PlanAssert.class);
+  }
+}

@@ -1,0 +1,212 @@
+package dev.sparkperf.assertions;
+
+import dev.sparkperf.assertions.internal.check.ExchangeChecks;
+import dev.sparkperf.assertions.internal.check.RunChecks;
+import dev.sparkperf.assertions.internal.check.ScanChecks;
+
+/**
+ * Checks on all that a block ran, made by {@link SparkPerfAssertions#assertThatRun}. Every check but
+ * {@link #triggersNoJob()} refuses a block that ran no job. Counts are summed over the block.
+ *
+ * <p>In the examples, {@code orders} has 24,000 rows in 24 monthly partitions of one file each.
+ */
+public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
+  RunAssert(SparkRun run) {
+    super(run, run.work(), RunAssert.class);
+  }
+
+  /**
+   * The block was lazy. Reading files without a schema runs a job.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.where("amount > 0")).triggersNoJob(); // passes
+   * assertThatRun(spark, () -> orders.count()).triggersNoJob();             // fails
+   * }</pre>
+   */
+  public RunAssert triggersNoJob() {
+    return checkEvenIfLazy("triggersNoJob()", RunChecks::noJob);
+  }
+
+  /**
+   * There are at most {@code n} actions: queries, writes, micro-batches and RDD actions.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.count()).hasActionsAtMost(1);                      // passes
+   * assertThatRun(spark, () -> { orders.count(); orders.first(); }).hasActionsAtMost(1); // fails
+   * }</pre>
+   */
+  public RunAssert hasActionsAtMost(int n) {
+    return check(call("hasActionsAtMost", n), it -> RunChecks.actionsAtMost(it, n));
+  }
+
+  /**
+   * There are at most {@code n} jobs. With adaptive execution, each exchange is a job.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.count()).hasJobsAtMost(2); // passes
+   * assertThatRun(spark, () -> orders.count()).hasJobsAtMost(1); // fails
+   * }</pre>
+   */
+  public RunAssert hasJobsAtMost(int n) {
+    return check(call("hasJobsAtMost", n), it -> RunChecks.jobsAtMost(it, n));
+  }
+
+  /**
+   * At most {@code n} tasks succeed. A retried task counts once.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.collect()).hasTasksAtMost(10);                  // passes
+   * assertThatRun(spark, () -> orders.repartition(200).collect()).hasTasksAtMost(10); // fails
+   * }</pre>
+   */
+  public RunAssert hasTasksAtMost(long n) {
+    return check(call("hasTasksAtMost", n), it -> RunChecks.tasksAtMost(it, n));
+  }
+
+  /**
+   * The table's source puts out at most {@code n} rows, before the filters that Spark applies itself.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.where("month = '2026-01'").count()).readsRowsAtMost("orders", 1000); // passes
+   * assertThatRun(spark, () -> orders.count()).readsRowsAtMost("orders", 1000);                            // fails
+   * }</pre>
+   */
+  public RunAssert readsRowsAtMost(String table, long n) {
+    return check(call("readsRowsAtMost", table, n), it -> ScanChecks.rowsAtMost(it, table, n));
+  }
+
+  /**
+   * At most {@code n} of the table's files are left after pruning.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.where("month = '2026-01'").count()).readsFilesAtMost("orders", 1); // passes
+   * assertThatRun(spark, () -> orders.count()).readsFilesAtMost("orders", 1);                            // fails
+   * }</pre>
+   */
+  public RunAssert readsFilesAtMost(String table, long n) {
+    return check(call("readsFilesAtMost", table, n), it -> ScanChecks.filesAtMost(it, table, n));
+  }
+
+  /**
+   * At most {@code n} of the table's partitions are opened. A table without partitions is refused.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.where("month = '2026-01'").count()).readsPartitionsAtMost("orders", 1); // passes
+   * assertThatRun(spark, () -> orders.count()).readsPartitionsAtMost("orders", 1);                            // fails
+   * }</pre>
+   */
+  public RunAssert readsPartitionsAtMost(String table, long n) {
+    return check(call("readsPartitionsAtMost", table, n), it -> ScanChecks.partitionsAtMost(it, table, n));
+  }
+
+  /**
+   * At most {@code n} rows are written to shuffles.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.groupBy("status").count().collect()).shufflesRowsAtMost(100); // passes
+   * assertThatRun(spark, () -> orders.repartition(8).collect()).shufflesRowsAtMost(100);            // fails
+   * }</pre>
+   */
+  public RunAssert shufflesRowsAtMost(long n) {
+    return check(call("shufflesRowsAtMost", n), it -> ExchangeChecks.shuffledRowsAtMost(it, n));
+  }
+
+  /**
+   * At most this much is written to shuffles, after compression. Bytes vary by some percent between
+   * runs, so leave a margin.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.groupBy("status").count().collect()).shufflesBytesAtMost("10KB"); // passes
+   * assertThatRun(spark, () -> orders.repartition(8).collect()).shufflesBytesAtMost("10KB");            // fails
+   * }</pre>
+   */
+  public RunAssert shufflesBytesAtMost(String size) {
+    return check(call("shufflesBytesAtMost", size), it -> ExchangeChecks.shuffledBytesAtMost(it, size));
+  }
+
+  /**
+   * The broadcasts take at most this much memory, as Spark reports it.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.join(broadcast(branches), "branch_id").count()).broadcastsBytesAtMost("10MB"); // passes
+   * assertThatRun(spark, () -> orders.join(broadcast(branches), "branch_id").count()).broadcastsBytesAtMost("1KB");  // fails
+   * }</pre>
+   */
+  public RunAssert broadcastsBytesAtMost(String size) {
+    return check(call("broadcastsBytesAtMost", size), it -> ExchangeChecks.broadcastBytesAtMost(it, size));
+  }
+
+  /**
+   * Each shuffle is read in {@code min} to {@code max} partitions, after adaptive coalescing. The one
+   * partition of a global aggregate or a limit is judged only if there is no other shuffle.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.repartition(8).collect()).hasShufflePartitionsBetween(4, 16);   // passes
+   * assertThatRun(spark, () -> orders.repartition(200).collect()).hasShufflePartitionsBetween(4, 16); // fails
+   * }</pre>
+   */
+  public RunAssert hasShufflePartitionsBetween(int min, int max) {
+    return check(call("hasShufflePartitionsBetween", min, max), it -> ExchangeChecks.partitionsBetween(it, min, max));
+  }
+
+  /**
+   * No task reads more than this from one shuffle, in compressed bytes.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.repartition(50).collect()).hasShufflePartitionSizeAtMost("64KB"); // passes
+   * assertThatRun(spark, () -> orders.repartition(1).collect()).hasShufflePartitionSizeAtMost("64KB");  // fails
+   * }</pre>
+   */
+  public RunAssert hasShufflePartitionSizeAtMost(String size) {
+    return check(call("hasShufflePartitionSizeAtMost", size), it -> ExchangeChecks.partitionSizeAtMost(it, size));
+  }
+
+  /**
+   * In each shuffle, the largest partition has at most {@code ratio} times the mean number of rows,
+   * before adaptive coalescing. A ratio that the number of partitions rules out is refused.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.repartition(8, col("order_id")).collect()).hasSkewAtMost(2); // passes
+   * assertThatRun(spark, () -> orders.repartition(8, col("status")).collect()).hasSkewAtMost(2);   // fails
+   * }</pre>
+   */
+  public RunAssert hasSkewAtMost(double ratio) {
+    return check(call("hasSkewAtMost", ratio), it -> ExchangeChecks.skewAtMost(it, ratio));
+  }
+
+  /**
+   * No task spills to disk. This speaks of the fixture and the test's memory, not of production.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.orderBy("amount").collect()).hasNoSpill();
+   * // passes; fails with spark.shuffle.spill.numElementsForceSpillThreshold=1000
+   * }</pre>
+   */
+  public RunAssert hasNoSpill() {
+    return check("hasNoSpill()", RunChecks::noSpill);
+  }
+
+  /**
+   * At most {@code n} data files are written. A writer that does not report its files is refused.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> orders.repartition(2).write().parquet(out)).writesFilesAtMost(2);  // passes
+   * assertThatRun(spark, () -> orders.repartition(50).write().parquet(out)).writesFilesAtMost(2); // fails
+   * }</pre>
+   */
+  public RunAssert writesFilesAtMost(long n) {
+    return check(call("writesFilesAtMost", n), it -> RunChecks.filesWrittenAtMost(it, n));
+  }
+
+  /**
+   * Every Dataset and RDD that the block cached is uncached again.
+   *
+   * <pre>{@code
+   * assertThatRun(spark, () -> { orders.cache().count(); orders.unpersist(); }).leavesNothingCached(); // passes
+   * assertThatRun(spark, () -> orders.cache().count()).leavesNothingCached();                          // fails
+   * }</pre>
+   */
+  public RunAssert leavesNothingCached() {
+    return check("leavesNothingCached()", RunChecks::nothingCached);
+  }
+}

@@ -1,0 +1,104 @@
+package dev.sparkperf.assertions;
+
+import dev.sparkperf.assertions.internal.check.ScanChecks;
+import dev.sparkperf.assertions.internal.model.Stage;
+import dev.sparkperf.assertions.internal.model.Step;
+import dev.sparkperf.assertions.internal.model.TableReads;
+import dev.sparkperf.assertions.internal.model.Work;
+import dev.sparkperf.assertions.internal.result.RunText;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/**
+ * All that a block made Spark do. Print it to choose a first budget, then check it with {@link
+ * SparkPerfAssertions#assertThatRun(SparkRun)}. Tables are named as in {@link WorkAssert}.
+ */
+public final class SparkRun {
+  private final Work work;
+
+  SparkRun(Work work) {
+    this.work = work;
+  }
+
+  Work work() {
+    return work;
+  }
+
+  /** The root SQL executions and RDD actions. Listing files and finding a schema are none. */
+  public int actions() {
+    return work.userActions().size();
+  }
+
+  /** All jobs, also those that list files or find a schema. */
+  public int jobs() {
+    return work.jobs();
+  }
+
+  /** The stages that were submitted, without skipped ones. */
+  public int stages() {
+    return work.stages().size();
+  }
+
+  /** The tasks that succeeded. A retried task counts once. */
+  public long tasks() {
+    return work.tasks();
+  }
+
+  /** For each stage in order, the records that each of its tasks read. */
+  public List<List<Long>> rowsPerTask() {
+    return work.stages().stream().map(Stage::rowsPerTask).toList();
+  }
+
+  /** The shuffles. One that is reused counts once. */
+  public int shuffles() {
+    return work.shaped(Step.Shuffle.class).size();
+  }
+
+  /** The rows written to all shuffles. */
+  public long shuffledRows() {
+    return work.shuffledRows();
+  }
+
+  /** The bytes written to all shuffles, after compression. */
+  public long shuffledBytes() {
+    return work.shuffledBytes();
+  }
+
+  /**
+   * The rows that all scans of a table put out.
+   *
+   * @throws IllegalArgumentException if no such table was read, or its source does not tell
+   */
+  public long rowsRead(String table) {
+    return read(table, TableReads::rows, "rows");
+  }
+
+  /**
+   * The files that all scans of a table were given.
+   *
+   * @throws IllegalArgumentException if no such table was read, or its source does not tell
+   */
+  public long filesRead(String table) {
+    return read(table, TableReads::files, "files");
+  }
+
+  /**
+   * The partitions that all scans of a table opened.
+   *
+   * @throws IllegalArgumentException if no such table was read, or its source does not tell
+   */
+  public long partitionsRead(String table) {
+    return read(table, TableReads::partitions, "partitions");
+  }
+
+  private long read(String table, ToLongFunction<TableReads> count, String what) {
+    TableReads reads = ScanChecks.measured(work, table);
+    return ScanChecks.known(reads, count.applyAsLong(reads), what);
+  }
+
+  /** The actions with their lines, jobs and stages, and each table, shuffle and broadcast. */
+  @Override
+  public String toString() {
+    return RunText.of(work);
+  }
+}

@@ -1,0 +1,293 @@
+package dev.sparkperf.assertions;
+
+import dev.sparkperf.assertions.internal.baseline.BaselineCheck;
+import dev.sparkperf.assertions.internal.check.Guards;
+import dev.sparkperf.assertions.internal.check.MovementChecks;
+import dev.sparkperf.assertions.internal.check.ScanChecks;
+import dev.sparkperf.assertions.internal.check.ShapeChecks;
+import dev.sparkperf.assertions.internal.model.Work;
+import dev.sparkperf.assertions.internal.pitfall.Pitfalls;
+import dev.sparkperf.assertions.internal.result.Hosts;
+import dev.sparkperf.assertions.internal.result.Judge;
+import dev.sparkperf.assertions.internal.result.Result;
+import dev.sparkperf.assertions.internal.result.Verdict;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import org.assertj.core.api.AbstractAssert;
+
+/**
+ * The checks that plans and runs share. A false claim throws {@link AssertionError}. One that cannot
+ * be judged, or could not have failed, is refused with {@link IllegalArgumentException}.
+ *
+ * <p>A table is named by its catalog name, a view over it, or the last segments of its path. A check
+ * on a table holds for every scan of it. The examples use {@link PlanAssert}, with a large Parquet
+ * table {@code orders}, partitioned by month, and a small one, {@code branches}.
+ *
+ * @param <S> this class, for chaining
+ * @param <A> what is checked
+ */
+public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends AbstractAssert<S, A> permits PlanAssert, RunAssert {
+  private final Work work;
+  private final Map<Pitfall, String> ignored = new EnumMap<>(Pitfall.class);
+
+  WorkAssert(A actual, Work work, Class<S> selfType) {
+    super(actual, selfType);
+    this.work = work;
+  }
+
+  /**
+   * No rows are shuffled. A broadcast is no shuffle.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.where("amount > 0")).hasNoShuffle();       // passes
+   * assertThatPlan(orders.groupBy("status").count()).hasNoShuffle(); // fails
+   * }</pre>
+   */
+  public S hasNoShuffle() {
+    return check("hasNoShuffle()", it -> ShapeChecks.shufflesAtMost(it, 0));
+  }
+
+  /**
+   * There are at most {@code n} shuffles, those of subqueries included. A reused one counts once.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.groupBy("status").count()).hasShufflesAtMost(1);                  // passes
+   * assertThatPlan(orders.groupBy("status").count().orderBy("count")).hasShufflesAtMost(1); // fails
+   * }</pre>
+   */
+  public S hasShufflesAtMost(int n) {
+    return check(call("hasShufflesAtMost", n), it -> ShapeChecks.shufflesAtMost(it, n));
+  }
+
+  /**
+   * There are at most {@code n} broadcasts. A reused one counts once.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.join(broadcast(branches), "branch_id")).hasBroadcastsAtMost(1); // passes
+   * assertThatPlan(orders.join(broadcast(branches), "branch_id")).hasBroadcastsAtMost(0); // fails
+   * }</pre>
+   */
+  public S hasBroadcastsAtMost(int n) {
+    return check(call("hasBroadcastsAtMost", n), it -> ShapeChecks.broadcastsAtMost(it, n));
+  }
+
+  /**
+   * There are at most {@code n} sorts, those for joins, windows and writes included.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.join(broadcast(branches), "branch_id")).hasSortsAtMost(0);    // passes
+   * assertThatPlan(orders.join(branches.hint("merge"), "branch_id")).hasSortsAtMost(0); // fails
+   * }</pre>
+   */
+  public S hasSortsAtMost(int n) {
+    return check(call("hasSortsAtMost", n), it -> ShapeChecks.sortsAtMost(it, n));
+  }
+
+  /**
+   * There are at most {@code n} stages. Each exchange and subquery adds one.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.groupBy("status").count()).hasStagesAtMost(2); // passes
+   * assertThatPlan(orders.groupBy("status").count()).hasStagesAtMost(1); // fails
+   * }</pre>
+   */
+  public S hasStagesAtMost(int n) {
+    return check(call("hasStagesAtMost", n), it -> ShapeChecks.stagesAtMost(it, n));
+  }
+
+  /**
+   * The table's own rows are not shuffled. Shuffling their partial aggregates is fine.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.groupBy("status").count()).doesNotShuffle("orders"); // passes
+   * assertThatPlan(orders.repartition(8)).doesNotShuffle("orders");            // fails
+   * }</pre>
+   */
+  public S doesNotShuffle(String table) {
+    return check(call("doesNotShuffle", table), it -> MovementChecks.notShuffled(it, table));
+  }
+
+  /**
+   * The table's own rows are not broadcast. Broadcasting their aggregates is fine.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.join(broadcast(branches), "branch_id")).doesNotBroadcast("orders"); // passes
+   * assertThatPlan(broadcast(orders).join(branches, "branch_id")).doesNotBroadcast("orders"); // fails
+   * }</pre>
+   */
+  public S doesNotBroadcast(String table) {
+    return check(call("doesNotBroadcast", table), it -> MovementChecks.notBroadcast(it, table));
+  }
+
+  /**
+   * The table is the broadcast input of the first join that it meets, which is a hash join. A
+   * broadcast that adaptive execution chose after shuffling does not count.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.join(broadcast(branches), "branch_id")).broadcasts("branches"); // passes
+   * assertThatPlan(broadcast(orders).join(branches, "branch_id")).broadcasts("branches"); // fails
+   * }</pre>
+   */
+  public S broadcasts(String table) {
+    return check(call("broadcasts", table), it -> MovementChecks.broadcast(it, table));
+  }
+
+  /**
+   * Every join uses one of these strategies. Work without a join is refused.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.join(broadcast(branches), "branch_id")).usesOnlyJoins(BROADCAST_HASH); // passes
+   * assertThatPlan(orders.crossJoin(branches)).usesOnlyJoins(BROADCAST_HASH, SORT_MERGE);        // fails
+   * }</pre>
+   */
+  public S usesOnlyJoins(JoinStrategy... strategies) {
+    return check(call("usesOnlyJoins", (Object[]) strategies), it -> ShapeChecks.onlyJoins(it, Set.copyOf(List.of(strategies))));
+  }
+
+  /**
+   * The source gets a filter on the column that lets it skip data. An inferred null check is none.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.where("status = 'paid'")).pushesFilterOn("orders", "status");        // passes
+   * assertThatPlan(orders.where("upper(status) = 'PAID'")).pushesFilterOn("orders", "status"); // fails
+   * }</pre>
+   */
+  public S pushesFilterOn(String table, String column) {
+    return check(call("pushesFilterOn", table, column), it -> ScanChecks.filtered(it, table, column));
+  }
+
+  /**
+   * Partitions are pruned on the column, by a static filter or a dynamic one that takes effect.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.where("month = '2026-01'")).prunesPartitionsOn("orders", "month"); // passes
+   * assertThatPlan(orders.where("day < '2026-02-01'")).prunesPartitionsOn("orders", "month"); // fails
+   * }</pre>
+   */
+  public S prunesPartitionsOn(String table, String column) {
+    return check(call("prunesPartitionsOn", table, column), it -> ScanChecks.pruned(it, table, column));
+  }
+
+  /**
+   * No other columns are read from the table's files. Write a nested field as {@code items.qty}.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.select("amount")).readsOnlyColumns("orders", "amount"); // passes
+   * assertThatPlan(orders).readsOnlyColumns("orders", "amount");                  // fails
+   * }</pre>
+   */
+  public S readsOnlyColumns(String table, String... columns) {
+    return check(call("readsOnlyColumns", table, String.join(", ", columns)), it -> ScanChecks.onlyColumns(it, table, List.of(columns)));
+  }
+
+  /**
+   * The table is scanned at most {@code n} times.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders).scansAtMost("orders", 1);               // passes
+   * assertThatPlan(orders.union(orders)).scansAtMost("orders", 1); // fails
+   * }</pre>
+   */
+  public S scansAtMost(String table, int n) {
+    return check(call("scansAtMost", table, n), it -> ScanChecks.scansAtMost(it, table, n));
+  }
+
+  /**
+   * Some rows come from a cached Dataset. In a run, the action that fills the cache does not count.
+   *
+   * <pre>{@code
+   * Dataset<Row> paid = orders.where("status = 'paid'").cache();
+   * assertThatPlan(paid.select("amount")).readsFromCache();   // passes
+   * assertThatPlan(orders.select("amount")).readsFromCache(); // fails
+   * }</pre>
+   */
+  public S readsFromCache() {
+    return check("readsFromCache()", ShapeChecks::readsFromCache);
+  }
+
+  /**
+   * No UDF and no typed lambda is called.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.select(upper(col("status")))).hasNoUdf();       // passes
+   * assertThatPlan(orders.select(shout.apply(col("status")))).hasNoUdf(); // fails
+   * }</pre>
+   */
+  public S hasNoUdf() {
+    return check("hasNoUdf()", ShapeChecks::noUdf);
+  }
+
+  /**
+   * Accepts a pitfall in the checks that follow. The result still lists it, with the reason.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.coalesce(1)).ignoring(SINGLE_PARTITION, "one file for the bank").hasNoPitfalls(); // passes
+   * assertThatPlan(orders.coalesce(1)).ignoring(SMALL_FILES, "one file for the bank").hasNoPitfalls();      // fails
+   * }</pre>
+   */
+  public S ignoring(Pitfall pitfall, String reason) {
+    if (requireNonNull(reason, "reason").isBlank()) {
+      throw new IllegalArgumentException("Give a reason for ignoring " + pitfall + ".");
+    }
+    ignored.put(pitfall, reason);
+    Hosts.current().ignore(pitfall, reason);
+    return myself;
+  }
+
+  /**
+   * No {@link Pitfall} is found. The rules see most in a run, with production sizes assumed.
+   *
+   * <pre>{@code
+   * assertThatPlan(orders.join(broadcast(branches), "branch_id")).hasNoPitfalls(); // passes
+   * assertThatPlan(orders.crossJoin(orders)).hasNoPitfalls();                      // fails
+   * }</pre>
+   */
+  public S hasNoPitfalls() {
+    return check("hasNoPitfalls()", it -> Guards.onWholePlans(it, Pitfalls.check(it, ignored)));
+  }
+
+  /**
+   * Nothing is worse than in the committed baseline of this name. Only {@code
+   * -Dsparkperf.update=true} writes the file.
+   *
+   * <pre>{@code
+   * // Recorded from orders.select("amount"):
+   * assertThatPlan(orders.select(col("amount").as("total"))).matchesBaseline("amounts"); // passes
+   * assertThatPlan(orders.select("amount").distinct()).matchesBaseline("amounts");       // fails
+   * }</pre>
+   */
+  public S matchesBaseline(String name) {
+    return check(call("matchesBaseline", name), it -> BaselineCheck.check(it, name, ignored.keySet(), Hosts.current()));
+  }
+
+  S check(String call, Function<Work, Verdict> evaluation) {
+    return checkEvenIfLazy(
+        call,
+        it -> {
+          Guards.requireJobs(it);
+          return evaluation.apply(it);
+        });
+  }
+
+  S checkEvenIfLazy(String call, Function<Work, Verdict> evaluation) {
+    Judge.judge(call, work, evaluation, this::toError);
+    return myself;
+  }
+
+  /** The text goes in as an argument, since a plan may hold a percent sign. */
+  private AssertionError toError(Result result) {
+    Result.Diff diff = result.baseline();
+    return diff == null ? failure("%s", result.message()) : failureWithActualExpected(diff.actual(), diff.expected(), "%s", result.message());
+  }
+
+  static String call(String method, Object... arguments) {
+    return method + Stream.of(arguments).map(String::valueOf).collect(joining(", ", "(", ")"));
+  }
+}

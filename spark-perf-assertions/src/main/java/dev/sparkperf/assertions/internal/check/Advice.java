@@ -1,0 +1,84 @@
+package dev.sparkperf.assertions.internal.check;
+
+import dev.sparkperf.assertions.JoinStrategy;
+import dev.sparkperf.assertions.internal.model.Labels;
+import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.Plan;
+import dev.sparkperf.assertions.internal.model.Step;
+import dev.sparkperf.assertions.internal.model.Text;
+import dev.sparkperf.assertions.internal.model.Work;
+import dev.sparkperf.assertions.internal.result.Verdict;
+import java.util.List;
+
+/** Says what an exchange is for, and how to do without it. */
+final class Advice {
+  private Advice() {}
+
+  static String describe(Work.Site site) {
+    String tables = Text.list(Plan.tablesUnder(site.operator()));
+    if (!(site.operator().step() instanceof Step.Shuffle shuffle)) {
+      return "broadcast of " + tables + site.plan().servedBy(site.operator()).filter(user -> user.is(Step.Join.class)).map(user -> ", for " + purpose(user)).orElse("");
+    }
+    String how = shuffle.keys().isEmpty() ? "shuffle " + Labels.partitioning(shuffle) : "shuffle by " + Labels.partitioning(shuffle);
+    return switch (shuffle.cause()) {
+      case REPARTITION -> how + ", for a repartition";
+      case RDD -> how + ", in RDD code";
+      case REQUIRED, LIMIT -> how + site.plan().servedBy(site.operator()).map(user -> ", for " + purpose(user)).orElse("");
+    };
+  }
+
+  private static String purpose(Operator user) {
+    if (user.step() instanceof Step.Join join) {
+      return "a " + Labels.of(join.strategy()) + " join";
+    } else if (user.is(Step.Broadcast.class)) {
+      return "a join that became a broadcast only afterwards";
+    }
+    String word = user.is(Step.Aggregate.class) ? "aggregate" : user.toString().replaceFirst(" (by .*|over all rows|\\d+.*)", "");
+    return (word.matches("[aeiou].*") ? "an " : "a ") + word;
+  }
+
+  static String remedy(Work.Site site) {
+    if (!(site.operator().step() instanceof Step.Shuffle shuffle)) {
+      return "hint broadcast() on the other side of the join, or give both sides statistics";
+    }
+    String keys = Labels.keys(shuffle.keys());
+    Step user = site.plan().servedBy(site.operator()).map(Operator::step).orElse(shuffle);
+    if (shuffle.cause() == Step.Cause.REPARTITION) {
+      return "drop the repartition, or use coalesce if all you need is fewer partitions";
+    } else if (shuffle.cause() == Step.Cause.RDD) {
+      return "give the RDDs one partitioner and keep it with mapValues, or use Datasets";
+    } else if (user instanceof Step.Join || user instanceof Step.Broadcast) {
+      return "broadcast the other side, or bucket both tables by " + keys;
+    } else if (user instanceof Step.Limit) {
+      return "apply the limit last, or sample instead";
+    } else if (user instanceof Step.Sort) {
+      return "use sortWithinPartitions, unless the order has to hold across partitions";
+    } else if (keys.isEmpty()) {
+      return "give the step a key to partition by, or move it out of this part of the pipeline";
+    }
+    return "bucket the table by " + keys + ", or use the keys of an earlier shuffle";
+  }
+
+  static Verdict onExchanges(Verdict verdict, List<Work.Site> exchanges) {
+    verdict.facts("exchange", exchanges.stream().map(Advice::describe).toList());
+    exchanges.stream().map(Advice::remedy).distinct().limit(3).forEach(verdict::remedy);
+    return verdict.blame(exchanges);
+  }
+
+  static String describeJoin(Operator operator) {
+    Step.Join join = operator.step(Step.Join.class);
+    String keys = join.keys().get(0).isEmpty() ? "" : " on " + Labels.keys(join.keys().get(0));
+    String side = join.buildSide() >= 0 && join.strategy() != JoinStrategy.SHUFFLED_HASH ? ", broadcasting " + Text.list(Plan.tablesUnder(operator.inputs().get(join.buildSide()))) : "";
+    return Labels.of(join.strategy()) + " " + join.type() + keys + (Plan.isLateBroadcast(operator) ? ", made a broadcast only after it had shuffled" : side);
+  }
+
+  static String towardsBroadcast(Operator operator) {
+    Step.Join join = operator.step(Step.Join.class);
+    if (join.keys().get(0).isEmpty()) {
+      return "join on an equality; write an OR as a union of two joins";
+    } else if (join.type().equals("full outer") || !join.droppedHint().isEmpty()) {
+      return "change the join type: Spark cannot broadcast a side whose unmatched rows the join keeps";
+    }
+    return "wrap the small side in broadcast(), or check its statistics and spark.sql.autoBroadcastJoinThreshold";
+  }
+}

@@ -1,0 +1,75 @@
+package dev.sparkperf.assertions.internal.check;
+
+import dev.sparkperf.assertions.internal.model.Action;
+import dev.sparkperf.assertions.internal.model.Step;
+import dev.sparkperf.assertions.internal.model.Work;
+import dev.sparkperf.assertions.internal.result.Verdict;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** The refusals that keep a check from passing when it could not have failed. */
+public final class Guards {
+  private Guards() {}
+
+  public static void requireJobs(Work work) {
+    if (work.executed() && work.userActions().stream().allMatch(action -> action.effects().jobIds().isEmpty())) {
+      throw new IllegalArgumentException("The block ran no Spark job, so there is nothing to check. End it with an action, such as a write or a collect, over data that Spark cannot evaluate on the driver. To assert that a block is lazy, use triggersNoJob().");
+    }
+  }
+
+  static void requireLimit(long limit) {
+    if (limit < 0) {
+      throw new IllegalArgumentException("A limit cannot be negative, but was " + limit + ".");
+    }
+  }
+
+  /** Lets a verdict pass only if the plans show all of the work. A failure stands either way. */
+  public static Verdict onWholePlans(Work work, Verdict verdict) {
+    if (verdict.holds()) {
+      requireWholePlans(work);
+    }
+    return verdict;
+  }
+
+  public static void requireWholePlans(Work work) {
+    requireNone(work, EnumSet.allOf(Action.BlindSpot.class));
+  }
+
+  /** The same for counts of tasks and stages, which need no plan. */
+  static Verdict onWholeWork(Work work, Verdict verdict) {
+    if (verdict.holds()) {
+      requireNone(work, EnumSet.complementOf(EnumSet.of(Action.BlindSpot.NO_PLAN)));
+    }
+    return verdict;
+  }
+
+  private static void requireNone(Work work, Set<Action.BlindSpot> fatal) {
+    for (Action action : work.actions()) {
+      requireNotRemoved(action);
+      if (action.blindSpot().filter(fatal::contains).isPresent()) {
+        throw new IllegalArgumentException("Cannot judge " + action + ": " + explain(action.blindSpot().get()));
+      }
+    }
+  }
+
+  static void requireNotRemoved(Action action) {
+    if (!action.logic().removed().isEmpty()) {
+      throw new IllegalArgumentException(action.logic().removed() + " What is left says nothing about production. Give the fixture rows, and check for a filter that is always false.");
+    }
+  }
+
+  /** For checks on operators that only Datasets have. */
+  static void requireQuery(Work work) {
+    if (work.userActions().stream().allMatch(action -> action.plan().all().stream().allMatch(operator -> operator.is(Step.Shuffle.class)))) {
+      throw new IllegalArgumentException("The block ran only RDD jobs, which have no plan to check.");
+    }
+  }
+
+  private static String explain(Action.BlindSpot spot) {
+    return switch (spot) {
+      case NO_PLAN -> "it ran a Dataset as an RDD, and Spark published no plan for that. Call rdd() inside the block, or, on Spark 3.5, check the Dataset with assertThatPlan.";
+      case RAN_BEFORE -> "its Dataset had already run before the block, and Spark reused that work. Build the Dataset inside the block.";
+      case PLANNED_BEFORE -> "it was planned without the assumed size, either earlier or in another session. Build the Dataset after assumeSize, in the same session.";
+    };
+  }
+}

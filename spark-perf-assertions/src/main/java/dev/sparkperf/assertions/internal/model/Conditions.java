@@ -1,0 +1,16 @@
+package dev.sparkperf.assertions.internal.model;
+
+import java.util.Map;
+
+/**
+ * The circumstances under which something was planned or run.
+ *
+ * @param assumedSizes by table name, as the user wrote them
+ * @param changedSettings the settings that assuming those sizes changed
+ */
+public record Conditions(
+    String sparkVersion,
+    boolean caseSensitive,
+    long broadcastThreshold,
+    Map<String, String> assumedSizes,
+    Map<String, String> changedSettings) {}

@@ -1,0 +1,116 @@
+package dev.sparkperf.assertions.internal.model;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A node of a physical plan. Two operators are equal only if they are the same node. */
+public final class Operator {
+  public static final long UNKNOWN = -1;
+
+  /**
+   * The columns of an operator, by Spark's ids.
+   *
+   * @param expressions all that it evaluates
+   * @param definitions how it derives each column that it does not merely pass on
+   */
+  public record Schema(List<Long> outputs, List<Expr> expressions, Map<Long, Expr> definitions) {
+    public static final Schema NONE = new Schema(List.of(), List.of(), Map.of());
+  }
+
+  public enum Trait {
+    /** Needs equal keys, or all rows, in one partition. */
+    WIDE,
+    /** An exchange whose output an earlier action had already computed. */
+    IDLE
+  }
+
+  private final Step step;
+  private final List<Operator> inputs;
+  private final List<Operator> subqueries;
+  private final Schema schema;
+  private final long rows;
+  private final Set<Trait> traits;
+
+  public Operator(Step step, List<Operator> inputs, List<Operator> subqueries, Schema schema, long rows, Set<Trait> traits) {
+    this.step = step;
+    this.inputs = List.copyOf(inputs);
+    this.subqueries = List.copyOf(subqueries);
+    this.schema = schema;
+    this.rows = rows;
+    this.traits = Set.copyOf(traits);
+  }
+
+  public static Operator of(Step step, long rows, List<Operator> inputs) {
+    return new Operator(step, inputs, List.of(), Schema.NONE, rows, Set.of());
+  }
+
+  public Step step() {
+    return step;
+  }
+
+  public <S extends Step> S step(Class<S> type) {
+    return type.cast(step);
+  }
+
+  public boolean is(Class<? extends Step> type) {
+    return type.isInstance(step);
+  }
+
+  public boolean has(Trait trait) {
+    return traits.contains(trait);
+  }
+
+  public boolean isExchange() {
+    return step instanceof Step.Shuffle || step instanceof Step.Broadcast;
+  }
+
+  public List<Operator> inputs() {
+    return inputs;
+  }
+
+  /** The first input. */
+  public Operator input() {
+    return inputs.get(0);
+  }
+
+  public List<Operator> subqueries() {
+    return subqueries;
+  }
+
+  /** The inputs, then the subqueries. */
+  public List<Operator> children() {
+    return subqueries.isEmpty() ? inputs : Stream.concat(inputs.stream(), subqueries.stream()).toList();
+  }
+
+  public Schema schema() {
+    return schema;
+  }
+
+  /** The rows that came out in a run, or {@link #UNKNOWN}. */
+  public long rows() {
+    return rows;
+  }
+
+  /** The UDFs and typed lambdas that this operator calls. */
+  public List<String> udfs() {
+    if (step instanceof Step.Lambda lambda) {
+      return List.of(lambda.name());
+    }
+    if (step instanceof Step.Scan) {
+      return List.of();
+    }
+    return schema.expressions().stream()
+        .flatMap(expression -> expression.parts().stream())
+        .filter(part -> part.kind() == Expr.Kind.UDF || part.kind() == Expr.Kind.LAMBDA)
+        .map(Expr::name)
+        .distinct()
+        .toList();
+  }
+
+  @Override
+  public String toString() {
+    return Labels.of(this);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.sparkperf.assertions.internal.model;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * A source of rows, and every name that a user may call it by.
+ *
+ * @param id equal for two reads of the same data; never shown
+ * @param names qualified catalog or JDBC names
+ * @param views the views that read this table and no other
+ */
+public record Table(
+    String id,
+    Kind kind,
+    String format,
+    List<String> names,
+    List<String> views,
+    List<String> paths,
+    Columns columns) {
+
+  public enum Kind {
+    FILES,
+    JDBC,
+    /** Another connector. */
+    EXTERNAL,
+    /** Rows on the driver, or a range. */
+    MEMORY,
+    RDD
+  }
+
+  /**
+   * @param all nested fields appear as {@code items.qty}
+   * @param times the dates and timestamps
+   */
+  public record Columns(List<String> all, List<String> partitions, List<String> buckets, Set<String> times) {}
+
+  /** The shortest name, for messages. */
+  public String name() {
+    if (!names.isEmpty()) {
+      return afterLast(names.get(0), '.');
+    }
+    if (!paths.isEmpty()) {
+      return afterLast(paths.get(0), '/');
+    }
+    return views.isEmpty() ? format : views.get(0);
+  }
+
+  /** All names, for telling two tables apart. */
+  public String describe() {
+    Set<String> others = new LinkedHashSet<>(names);
+    views.forEach(view -> others.add("view " + view));
+    paths.stream().limit(1).forEach(others::add);
+    return name() + (others.isEmpty() ? "" : " (" + String.join(", ", others) + ")");
+  }
+
+  public boolean isNamed(String name, boolean caseSensitive) {
+    UnaryOperator<String> fold = text -> caseSensitive ? text : text.toLowerCase(Locale.ROOT);
+    String dotted = "." + fold.apply(name.replace("`", ""));
+    String slashed = fold.apply(name.replace('\\', '/').replaceFirst("^[a-zA-Z0-9]{2,}:", "").replaceAll("^/+|/+$", ""));
+    return Stream.concat(names.stream(), views.stream()).anyMatch(known -> ("." + fold.apply(known)).endsWith(dotted))
+        || paths.stream().anyMatch(path -> ("/" + fold.apply(path)).endsWith("/" + slashed));
+  }
+
+  /** Whether rows are parsed from text, so that reading fewer columns saves little. */
+  public boolean isText() {
+    return Set.of("csv", "json", "xml", "text").contains(format);
+  }
+
+  private static String afterLast(String text, char separator) {
+    return text.substring(text.lastIndexOf(separator) + 1);
+  }
+}

@@ -1,0 +1,75 @@
+package dev.sparkperf.assertions.internal.model;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * All that a check looks at: a query's plan, or everything that a block ran.
+ *
+ * @param caches the caches that existed before the block or after it
+ */
+public record Work(boolean executed, List<Action> actions, List<Cached> caches, Conditions conditions) {
+
+  /**
+   * @param plan what fills a Dataset's cache; empty for an RDD
+   * @param leaked made in the block and still there after it
+   */
+  public record Cached(int id, String description, Optional<Operator> plan, boolean leaked) {}
+
+  /** An operator, and where it was found. */
+  public record Site(Action action, Plan plan, Operator operator) {
+    public <S extends Step> S step(Class<S> type) {
+      return operator.step(type);
+    }
+  }
+
+  /** The working operators of a type, for checks on the form of plans. */
+  public List<Site> shaped(Class<? extends Step> type) {
+    return sites(type, Action::shape);
+  }
+
+  /** The working operators of a type, for checks on what they counted. */
+  public List<Site> measured(Class<? extends Step> type) {
+    return sites(type, Action::plan);
+  }
+
+  private List<Site> sites(Class<? extends Step> type, Function<Action, Plan> which) {
+    List<Site> sites = new ArrayList<>();
+    for (Action action : actions) {
+      Plan plan = which.apply(action);
+      plan.active(type).forEach(operator -> sites.add(new Site(action, plan, operator)));
+    }
+    return sites;
+  }
+
+  /** The actions without those that only list files or find a schema. */
+  public List<Action> userActions() {
+    return actions.stream().filter(action -> action.kind() != Action.Kind.METADATA).toList();
+  }
+
+  public List<Stage> stages() {
+    return actions.stream().flatMap(action -> action.effects().stages().stream()).toList();
+  }
+
+  public int jobs() {
+    return actions.stream().mapToInt(action -> action.effects().jobIds().size()).sum();
+  }
+
+  public long tasks() {
+    return stages().stream().mapToLong(Stage::tasks).sum();
+  }
+
+  public long shuffledRows() {
+    return stages().stream().mapToLong(stage -> stage.totals().shuffleRowsWritten()).sum();
+  }
+
+  public long shuffledBytes() {
+    return stages().stream().mapToLong(stage -> stage.totals().shuffleBytesWritten()).sum();
+  }
+
+  public long filesWritten() {
+    return actions.stream().mapToLong(action -> action.effects().filesWritten()).sum();
+  }
+}

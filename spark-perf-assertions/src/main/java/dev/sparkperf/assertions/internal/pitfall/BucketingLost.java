@@ -1,0 +1,40 @@
+package dev.sparkperf.assertions.internal.pitfall;
+
+import dev.sparkperf.assertions.Pitfall;
+import dev.sparkperf.assertions.internal.model.Graphs;
+import dev.sparkperf.assertions.internal.model.Labels;
+import dev.sparkperf.assertions.internal.model.Lineage;
+import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.Plan;
+import dev.sparkperf.assertions.internal.model.Step;
+import dev.sparkperf.assertions.internal.model.Text;
+import dev.sparkperf.assertions.internal.model.Work;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.toSet;
+
+/** Bucketing exists to save exactly the shuffle by the bucket columns. */
+final class BucketingLost implements Rule {
+  @Override
+  public Stream<Finding> find(Work work, Volume volume) {
+    List<Finding> findings = new ArrayList<>();
+    for (Work.Site site : work.measured(Step.Shuffle.class)) {
+      Step.Shuffle shuffle = site.step(Step.Shuffle.class);
+      if (shuffle.cause() != Step.Cause.REQUIRED || site.plan().servedBy(site.operator()).filter(user -> user.is(Step.Join.class)).isEmpty()) {
+        continue;
+      }
+      for (Operator below : Graphs.postOrder(site.operator().inputs(), Plan::inputsInStage)) {
+        if (below.step() instanceof Step.Scan scan && !scan.table().columns().buckets().isEmpty() && volume.isMany(below)) {
+          List<String> buckets = scan.table().columns().buckets();
+          Set<String> keys = Lineage.of(site.operator(), shuffle.keys()).stream().filter(source -> source.scan().equals(below)).map(Lineage.Source::column).collect(toSet());
+          if (keys.containsAll(buckets)) {
+            findings.add(Finding.at(Pitfall.BUCKETING_LOST, site, scan.table().name() + " is bucketed by " + Text.list(buckets) + ", and still shuffled by " + Labels.keys(shuffle.keys())));
+          }
+        }
+      }
+    }
+    return findings.stream();
+  }
+}

@@ -1,0 +1,13 @@
+package dev.sparkperf.assertions.internal.pitfall;
+
+import dev.sparkperf.assertions.Pitfall;
+import dev.sparkperf.assertions.internal.model.Work;
+import java.util.stream.Stream;
+
+/** A cache holds its memory until the application ends. */
+final class CacheLeaked implements Rule {
+  @Override
+  public Stream<Finding> find(Work work, Volume volume) {
+    return work.caches().stream().filter(Work.Cached::leaked).map(cached -> Finding.of(Pitfall.CACHE_LEAKED, cached.description() + " is still cached at the end"));
+  }
+}

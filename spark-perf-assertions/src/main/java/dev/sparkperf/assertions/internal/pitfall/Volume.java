@@ -1,0 +1,150 @@
+package dev.sparkperf.assertions.internal.pitfall;
+
+import dev.sparkperf.assertions.internal.model.Action;
+import dev.sparkperf.assertions.internal.model.Bytes;
+import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.Plan;
+import dev.sparkperf.assertions.internal.model.Step;
+import dev.sparkperf.assertions.internal.model.Text;
+import dev.sparkperf.assertions.internal.model.Work;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Judges how much would come out of each operator in production. Where sizes are assumed, every
+ * other table is taken to be as small as it is. Where none is, the fixture's rows stand in.
+ */
+final class Volume {
+  static final long LARGE_BYTES = 1L << 30;
+  static final long MANY_ROWS = 1_000;
+
+  /** A filter that keeps less of a large table is taken to be a lookup. */
+  private static final double FILTERED_SHARE = 0.05;
+  /** Groups are taken to be bounded in number unless there are this many for each row. */
+  private static final double GROUPED_SHARE = 0.5;
+  private static final long FEWEST_ROWS_FOR_A_SHARE = 100;
+
+  /** In rising order. */
+  private enum Level {
+    SMALL,
+    /** Aggregates of a large table, or a small share of it. */
+    REDUCED,
+    /** Rows of a large table, behind a filter whose effect was not counted. */
+    FILTERED,
+    LARGE
+  }
+
+  /** @param scanned the fixture rows of the large table behind this operator, if counted */
+  private record Estimate(Level level, long scanned, long rows) {}
+
+  private final boolean sizesAssumed;
+  private final Map<Operator, Estimate> estimates = new HashMap<>();
+
+  Volume(Work work) {
+    sizesAssumed = !work.conditions().assumedSizes().isEmpty();
+    for (Action action : work.actions()) {
+      for (Operator operator : action.plan().all()) {
+        boolean counted = operator.rows() != Operator.UNKNOWN && action.plan().active().contains(operator);
+        estimates.put(operator, estimate(operator, counted ? operator.rows() : Operator.UNKNOWN));
+      }
+    }
+  }
+
+  boolean sizesAssumed() {
+    return sizesAssumed;
+  }
+
+  boolean isLarge(Operator operator) {
+    return of(operator).level == Level.LARGE;
+  }
+
+  /** Large, or rows of a large table behind a filter that may keep any share of them. */
+  boolean mayBeLarge(Operator operator) {
+    return of(operator).level.compareTo(Level.FILTERED) >= 0;
+  }
+
+  /** No large table adds to its size. */
+  boolean isSmall(Operator operator) {
+    return of(operator).level == Level.SMALL;
+  }
+
+  boolean isMany(Operator operator) {
+    return isLarge(operator) || (!sizesAssumed && rows(operator) >= MANY_ROWS);
+  }
+
+  /** Counted, or estimated where a plan allows that, or unknown. */
+  long rows(Operator operator) {
+    return of(operator).rows;
+  }
+
+  /** The tables behind an operator, with their size or the rows that it puts out. */
+  String describe(Operator operator) {
+    OptionalLong bytes = Plan.scansUnder(operator).stream().mapToLong(scan -> scan.step(Step.Scan.class).size().bytes()).max();
+    String tables = Text.list(Plan.tablesUnder(operator));
+    if (mayBeLarge(operator) && bytes.isPresent()) {
+      return tables + " (" + Bytes.format(bytes.getAsLong()) + ")";
+    }
+    return rows(operator) < 0 ? tables : tables + " (" + (operator.rows() < 0 ? "about " : "") + Text.count(rows(operator), "row") + ")";
+  }
+
+  private Estimate of(Operator operator) {
+    return requireNonNull(estimates.get(operator));
+  }
+
+  private Estimate estimate(Operator operator, long counted) {
+    Step step = operator.step();
+    if (step instanceof Step.Scan scan) {
+      return estimate(scan, counted);
+    }
+    List<Estimate> inputs = operator.inputs().stream().map(this::of).toList();
+    Estimate most = inputs.stream().max(Comparator.comparing(Estimate::level).thenComparing(Estimate::scanned)).orElse(new Estimate(Level.SMALL, 0, Operator.UNKNOWN));
+    if (step instanceof Step.Aggregate aggregate && aggregate.keys().isEmpty()) {
+      return new Estimate(Level.SMALL, 0, 1);
+    } else if (step instanceof Step.Limit limit && limit.rows() >= 0 && limit.rows() <= 1_000_000) {
+      return new Estimate(Level.SMALL, 0, counted >= 0 ? counted : Math.min(limit.rows(), most.rows));
+    } else if (counted >= 0 && most.scanned > 0) {
+      boolean grouped = step instanceof Step.Aggregate || (step instanceof Step.Lambda lambda && lambda.name().contains("group"));
+      boolean shrunk = grouped ? counted < Math.max(FEWEST_ROWS_FOR_A_SHARE, GROUPED_SHARE * most.scanned) : counted < FILTERED_SHARE * most.scanned || (counted < most.rows && counted < FEWEST_ROWS_FOR_A_SHARE);
+      return new Estimate(shrunk ? atMost(most, Level.REDUCED) : most.level, most.scanned, counted);
+    }
+    boolean keepsRows = step instanceof Step.Project || step instanceof Step.Sort || step instanceof Step.Window || step instanceof Step.Cache || step instanceof Step.Reuse
+        || step instanceof Step.Coalesce || step instanceof Step.ShuffleRead || step instanceof Step.Deserialize || step instanceof Step.Write || operator.isExchange()
+        || (step instanceof Step.Filter filter && filter.condition().conjuncts().stream().allMatch(part -> part.isCall("isnotnull")));
+    long rows = counted >= 0 || !keepsRows ? counted : most.rows;
+    if (keepsRows || step instanceof Step.Union || isWholeJoin(step, inputs)) {
+      return new Estimate(most.level, most.scanned > 0 ? most.scanned : most.level == Level.LARGE ? counted : 0, rows);
+    }
+    boolean grouped = step instanceof Step.Aggregate || step instanceof Step.Lambda;
+    return new Estimate(atMost(most, grouped ? Level.REDUCED : Level.FILTERED), most.scanned, rows);
+  }
+
+  /** A join with a whole table is taken to find a match for each row. */
+  private static boolean isWholeJoin(Step step, List<Estimate> inputs) {
+    return step instanceof Step.Join join
+        && (join.type().equals("full outer")
+            || (join.type().equals("left outer") && inputs.get(0).level == Level.LARGE)
+            || (join.type().equals("inner") && inputs.stream().allMatch(input -> input.level == Level.LARGE || (input.level == Level.SMALL && input.rows >= 0))));
+  }
+
+  private static Estimate estimate(Step.Scan scan, long counted) {
+    long bytes = scan.size().bytes();
+    long rows = counted >= 0 ? counted : scan.size().assumed() ? bytes / 100 : scan.size().estimatedRows();
+    if (bytes < LARGE_BYTES) {
+      return new Estimate(Level.SMALL, 0, rows);
+    }
+    boolean narrowed = !scan.pruned().isEmpty() || !scan.filtered().orElse(Set.of()).isEmpty();
+    if (narrowed && counted < FEWEST_ROWS_FOR_A_SHARE) {
+      return new Estimate(counted < 0 ? Level.FILTERED : Level.REDUCED, counted, counted);
+    }
+    return new Estimate(Level.LARGE, counted, rows);
+  }
+
+  private static Level atMost(Estimate estimate, Level limit) {
+    return estimate.level.compareTo(limit) < 0 ? estimate.level : limit;
+  }
+}

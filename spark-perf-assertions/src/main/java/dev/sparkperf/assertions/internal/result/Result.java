@@ -1,0 +1,93 @@
+package dev.sparkperf.assertions.internal.result;
+
+import dev.sparkperf.assertions.Pitfall;
+import dev.sparkperf.assertions.internal.model.Conditions;
+import dev.sparkperf.assertions.internal.model.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.joining;
+
+/**
+ * What one check found. The failure message and every report file are rendered from this.
+ *
+ * @param check the call, such as {@code hasShufflesAtMost(1)}
+ */
+public record Result(
+    String check,
+    Outcome outcome,
+    String headline,
+    List<Fact> facts,
+    List<PlanLine> plan,
+    List<Measure> measures,
+    List<TaskRows> taskRows,
+    List<Finding> pitfalls,
+    @Nullable Samples timing,
+    @Nullable Diff baseline,
+    @Nullable Conditions conditions) {
+
+  /** The key of facts that are printed although the check passed. */
+  public static final String NOTICE = "note";
+
+  public enum Outcome {
+    PASSED,
+    FAILED,
+    REFUSED
+  }
+
+  public record Fact(String key, String value) {}
+
+  /** One operator of a plan, below the nearest earlier line with a smaller depth. */
+  public record PlanLine(int depth, String text, long rows, boolean guilty, String note) {}
+
+  /** A figure to follow over time. Smaller is better, unless the unit is {@link #SPEEDUP}. */
+  public record Measure(String name, String unit, double value) {
+    public static final String NANOSECONDS = "ns";
+    public static final String SPEEDUP = "times as fast";
+  }
+
+  /** The rows that the tasks of a stage read. For many tasks, the largest of each run of them. */
+  public record TaskRows(String stage, int tasks, List<Long> rows) {}
+
+  /** A pitfall that was found. {@code ignoredBecause} is empty if it counts. */
+  public record Finding(Pitfall pitfall, String detail, String remedy, String ignoredBecause) {}
+
+  /** @param thresholdNanos the time that the candidate's median had to stay under */
+  public record Samples(String candidate, List<Long> candidateNanos, String reference, List<Long> referenceNanos, double thresholdNanos) {}
+
+  public record Diff(String expected, String actual) {}
+
+  public static Result refusal(String check, String cause) {
+    return new Result(check, Outcome.REFUSED, cause, List.of(), List.of(), List.of(), List.of(), List.of(), null, null, null);
+  }
+
+  /** The text of a failure. */
+  public String message() {
+    List<Fact> shown = new ArrayList<>(facts);
+    if (conditions != null && !conditions.assumedSizes().isEmpty()) {
+      shown.add(new Fact("assumed", pairs(conditions.assumedSizes(), " = ", ", ")));
+      shown.add(new Fact("changed", pairs(conditions.changedSettings(), "=", "\n")));
+    }
+    int width = Math.max("plan".length(), shown.stream().mapToInt(fact -> fact.key.length()).max().orElse(0));
+    UnaryOperator<String> label = key -> "\n  " + key + " ".repeat(width - key.length()) + " :";
+    StringBuilder text = new StringBuilder(headline);
+    for (Fact fact : shown) {
+      text.append(label.apply(fact.key)).append(' ').append(fact.value.replace("\n", "\n" + " ".repeat(width + 5)));
+    }
+    if (!plan.isEmpty()) {
+      text.append(label.apply("plan"));
+    }
+    for (PlanLine line : plan) {
+      text.append(line.guilty ? "\n  >   " : "\n      ").append("  ".repeat(line.depth)).append(line.text);
+      text.append(line.rows < 0 ? "" : "  [" + Text.count(line.rows, "row") + "]");
+      text.append(line.note.isEmpty() ? "" : "   <- " + line.note);
+    }
+    return text.toString();
+  }
+
+  private static String pairs(Map<String, String> entries, String between, String separator) {
+    return entries.entrySet().stream().map(entry -> entry.getKey() + between + entry.getValue()).collect(joining(separator));
+  }
+}

@@ -1,0 +1,139 @@
+package dev.sparkperf.assertions.internal.result;
+
+import dev.sparkperf.assertions.internal.model.Action;
+import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.Plan;
+import dev.sparkperf.assertions.internal.model.Stage;
+import dev.sparkperf.assertions.internal.model.Text;
+import dev.sparkperf.assertions.internal.model.Work;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.toSet;
+
+import dev.sparkperf.assertions.internal.result.Result.Fact;
+
+/** Collects what a check has to say, on the way to a {@link Result}. */
+public final class Verdict {
+  private static final int MOST_FACTS_PER_KEY = 8;
+  private static final int MOST_STAGES = 8;
+  private static final int MOST_BARS = 64;
+
+  private final boolean holds;
+  private final String headline;
+  private final List<Fact> facts = new ArrayList<>();
+  private final Set<Operator> guilty = new LinkedHashSet<>();
+  private final Map<Operator, String> notes = new HashMap<>();
+  private final List<Result.Measure> measures = new ArrayList<>();
+  private final List<Result.Finding> pitfalls = new ArrayList<>();
+  private final List<Plan> plans = new ArrayList<>();
+  private Result.@Nullable Samples timing;
+  private Result.@Nullable Diff baseline;
+
+  private Verdict(boolean holds, String headline) {
+    this.holds = holds;
+    this.headline = headline;
+  }
+
+  /** Reads "Expected {expected}, but {found}." or "Expected {expected}, and {found}." */
+  public static Verdict of(boolean holds, String expected, String found) {
+    return new Verdict(holds, "Expected " + expected + (holds ? ", and " : ", but ") + found + ".");
+  }
+
+  /** A verdict that only informs. */
+  public static Verdict remark(String headline) {
+    return new Verdict(true, headline);
+  }
+
+  public boolean holds() {
+    return holds;
+  }
+
+  public Verdict fact(String key, String value) {
+    facts.add(new Fact(key, value));
+    return this;
+  }
+
+  /** One fact for each value, up to a screenful. */
+  public Verdict facts(String key, List<String> values) {
+    values.stream().limit(MOST_FACTS_PER_KEY).forEach(value -> fact(key, value));
+    return values.size() > MOST_FACTS_PER_KEY ? fact(key, "and " + Text.number(values.size() - MOST_FACTS_PER_KEY) + " more") : this;
+  }
+
+  /** What to try. It is left out if the check holds. */
+  public Verdict remedy(String advice) {
+    return holds ? this : fact("try", advice);
+  }
+
+  /** Something that the user should see although the check holds. */
+  public Verdict notice(String text) {
+    return fact(Result.NOTICE, text);
+  }
+
+  /** Marks these operators if the check fails. */
+  public Verdict blame(Collection<Work.Site> sites) {
+    return holds ? this : mark(sites);
+  }
+
+  /** Marks these operators in the plan, and names the user's lines that ran them. */
+  public Verdict mark(Collection<Work.Site> sites) {
+    sites.forEach(site -> guilty.add(site.operator()));
+    sites.stream().map(Work.Site::plan).distinct().forEach(plans::add);
+    return facts("action", sites.stream().map(Work.Site::action).filter(action -> !action.line().isEmpty()).map(Action::toString).distinct().toList());
+  }
+
+  public Verdict note(Collection<Operator> operators, String note) {
+    operators.forEach(operator -> notes.put(operator, note));
+    return this;
+  }
+
+  public Verdict measure(String name, String unit, double value) {
+    measures.add(new Result.Measure(name, unit, value));
+    return this;
+  }
+
+  public Verdict pitfall(Result.Finding finding) {
+    pitfalls.add(finding);
+    return this;
+  }
+
+  public Verdict timing(Result.Samples samples) {
+    timing = samples;
+    return this;
+  }
+
+  public Verdict baseline(String expected, String actual) {
+    baseline = new Result.Diff(expected, actual);
+    return this;
+  }
+
+  public Result toResult(String check, Work work) {
+    List<Plan> shown = plans.isEmpty() ? work.userActions().stream().map(Action::plan).limit(3).toList() : plans;
+    return new Result(check, holds ? Result.Outcome.PASSED : Result.Outcome.FAILED, headline, List.copyOf(facts), PlanExcerpt.of(shown, guilty, notes), List.copyOf(measures), taskRows(work), List.copyOf(pitfalls), timing, baseline, work.conditions());
+  }
+
+  private static List<Result.TaskRows> taskRows(Work work) {
+    List<Result.TaskRows> stages = new ArrayList<>();
+    for (Action action : work.userActions()) {
+      List<Stage> own = action.effects().stages();
+      for (int i = 0; i < own.size(); i++) {
+        List<Long> rows = own.get(i).rowsPerTask();
+        int group = Math.max(1, (rows.size() + MOST_BARS - 1) / MOST_BARS);
+        List<Long> bars = IntStream.iterate(0, from -> from < rows.size(), from -> from + group).mapToObj(from -> Collections.max(rows.subList(from, Math.min(rows.size(), from + group)))).toList();
+        if (!rows.isEmpty()) {
+          stages.add(new Result.TaskRows(action + ", stage " + (i + 1), rows.size(), bars));
+        }
+      }
+    }
+    Set<Result.TaskRows> largest = stages.stream().sorted(Comparator.comparing(stage -> -Collections.max(stage.rows()))).limit(MOST_STAGES).collect(toSet());
+    return stages.stream().filter(largest::contains).limit(MOST_STAGES).toList();
+  }
+}

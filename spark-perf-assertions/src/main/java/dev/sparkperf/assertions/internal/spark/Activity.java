@@ -1,0 +1,54 @@
+package dev.sparkperf.assertions.internal.spark;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.jspecify.annotations.Nullable;
+
+/** One SQL execution, or the jobs of one RDD action, as the listener saw it. */
+final class Activity {
+  /** Activities with the same key make one action. */
+  final String rootKey;
+  final boolean sql;
+  final int unpersistsBefore;
+  /** Spark's call stack, which begins with the Spark method that the user called. */
+  String callStack = "";
+  @Nullable QueryExecution query;
+  String name = "";
+  boolean started;
+  boolean ended;
+  boolean failed;
+  long filesWritten;
+  long foldersWritten;
+  final List<Integer> jobIds = new ArrayList<>();
+  final List<StageTally> stages = new ArrayList<>();
+  /** The shuffles that its jobs needed, whether they ran or were skipped. */
+  final Set<Integer> shuffleIds = new HashSet<>();
+  final Map<Long, Long> driverMetrics = new HashMap<>();
+
+  Activity(String rootKey, boolean sql, int unpersistsBefore) {
+    this.rootKey = rootKey;
+    this.sql = sql;
+    this.unpersistsBefore = unpersistsBefore;
+  }
+
+  /** Whether Spark only built an RDD here. The rows flow in later jobs, with no link to it. */
+  boolean isLazy() {
+    return query != null && (name.equals("rdd") || name.equals("toLocalIterator"));
+  }
+
+  /** The class and method of the Spark call, such as {@code DataFrameReader.json}. */
+  String entryPoint() {
+    String[] parts = callStack.lines().findFirst().orElse("").replaceFirst("\\(.*", "").split("\\.", -1);
+    return parts.length < 2 ? "" : parts[parts.length - 2] + "." + parts[parts.length - 1];
+  }
+
+  /** The user's file and line. A job that Spark started from one of its own threads has none. */
+  String userLine() {
+    return callStack.lines().skip(1).findFirst().filter(frame -> !frame.startsWith("java.")).map(frame -> frame.replaceFirst(".*\\((.*)\\)$", "$1")).orElse("");
+  }
+}

@@ -1,0 +1,61 @@
+package dev.sparkperf.assertions.internal.spark;
+
+import dev.sparkperf.assertions.internal.model.Graphs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.has;
+import static dev.sparkperf.assertions.internal.spark.Scala.list;
+import static java.util.Objects.requireNonNullElse;
+
+import org.apache.spark.rdd.RDD;
+
+/** What a SparkContext has cached. */
+final class Caches {
+  /** A cached Dataset: its analysed plan, and Spark's {@code InMemoryRelation}. */
+  record Entry(LogicalPlan plan, Object relation) {
+    int id() {
+      return Caches.id(relation);
+    }
+  }
+
+  private Caches() {}
+
+  static Object manager(SparkSession spark) {
+    return call(call(spark, "sharedState"), "cacheManager");
+  }
+
+  static List<Entry> datasets(SparkSession spark) {
+    return list(manager(spark), "cachedData").stream().map(data -> new Entry((LogicalPlan) call(data, "plan"), call(data, "cachedRepresentation"))).toList();
+  }
+
+  /** The persisted RDDs, without those that hold a Dataset's cache or a table format's metadata. */
+  static List<RDD<?>> rdds(SparkSession spark) {
+    Set<Object> ofDatasets = Graphs.identitySet();
+    datasets(spark).forEach(entry -> ofDatasets.add(call(call(entry.relation, "cacheBuilder"), "_cachedColumnBuffers")));
+    List<RDD<?>> rdds = new ArrayList<>();
+    for (Object value : Scala.map(spark.sparkContext(), "getPersistentRDDs").values()) {
+      RDD<?> rdd = (RDD<?>) value;
+      if (!ofDatasets.contains(rdd) && !DeltaLake.isOwn(requireNonNullElse(rdd.name(), ""))) {
+        rdds.add(rdd);
+      }
+    }
+    return rdds;
+  }
+
+  static int id(Object inMemoryRelation) {
+    return System.identityHashCode(call(inMemoryRelation, "cacheBuilder"));
+  }
+
+  static Optional<LogicalPlan> logicalPlan(SparkSession spark, Object inMemoryRelation) {
+    Object builder = call(inMemoryRelation, "cacheBuilder");
+    if (has(builder, "logicalPlan")) {
+      return Optional.of((LogicalPlan) call(builder, "logicalPlan"));
+    }
+    return datasets(spark).stream().filter(entry -> entry.id() == id(inMemoryRelation)).map(Entry::plan).findFirst();
+  }
+}

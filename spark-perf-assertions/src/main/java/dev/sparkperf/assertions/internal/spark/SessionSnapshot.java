@@ -1,0 +1,144 @@
+package dev.sparkperf.assertions.internal.spark;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.SparkSession;
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.scheduler.SparkListenerInterface;
+import org.apache.spark.sql.streaming.StreamingQuery;
+
+/** All that a test can change in a session and its context, apart from tables, and how to put it back. */
+public final class SessionSnapshot {
+  private final SparkSession spark;
+  private final List<Runnable> undo = new ArrayList<>();
+
+  public SessionSnapshot(SparkSession spark) {
+    this.spark = spark;
+    keepStreams();
+    List<Assumption> assumed = AssumedSizes.openIn(spark);
+    undo.add(() -> AssumedSizes.endAllBut(spark, assumed));
+    keepSettings();
+    keepNames();
+    keepCaches();
+    keepContext();
+  }
+
+  public void restore() {
+    if (spark.sparkContext().isStopped()) {
+      AssumedSizes.endAllBut(spark, List.of());
+    } else {
+      undo.forEach(Runnable::run);
+    }
+  }
+
+  private void keepStreams() {
+    List<StreamingQuery> running = List.of(spark.streams().active());
+    undo.add(() -> Stream.of(spark.streams().active()).filter(query -> !running.contains(query)).forEach(query -> call(query, "stop")));
+  }
+
+  private void keepSettings() {
+    Map<String, String> settings = Sessions.conf(spark).settings();
+    Map<String, String> before = new HashMap<>(settings);
+    undo.add(
+        () -> {
+          settings.keySet().retainAll(before.keySet());
+          settings.putAll(before);
+        });
+    keepProperty(spark.experimental(), "extraOptimizations");
+    keepProperty(spark.experimental(), "extraStrategies");
+  }
+
+  private void keepNames() {
+    Object catalog = Sessions.state(spark).catalog();
+    keepMap(catalog, "tempViews");
+    keepMap(call(catalog, "globalTempViewManager"), "viewDefinitions");
+    keepMap(Sessions.state(spark).functionRegistry(), "functionBuilders");
+    String currentCatalog = spark.catalog().currentCatalog();
+    String database = spark.catalog().currentDatabase();
+    undo.add(
+        () -> {
+          spark.catalog().setCurrentCatalog(currentCatalog);
+          if (!spark.catalog().currentDatabase().equals(database) && spark.catalog().databaseExists(database)) {
+            call(spark.catalog(), "setCurrentDatabase", database);
+          }
+        });
+  }
+
+  private void keepCaches() {
+    List<Caches.Entry> datasets = Caches.datasets(spark);
+    List<RDD<?>> rdds = Caches.rdds(spark);
+    undo.add(
+        () -> {
+          for (Caches.Entry added : missingFrom(datasets, Caches.datasets(spark))) {
+            call(Caches.manager(spark), "uncacheQuery", spark, added.plan(), false, true);
+          }
+          for (Caches.Entry removed : missingFrom(Caches.datasets(spark), datasets)) {
+            Object builder = call(removed.relation(), "cacheBuilder");
+            call(Caches.manager(spark), "cacheQuery", spark, removed.plan(), call(builder, "tableName"), call(builder, "storageLevel"));
+          }
+          Caches.rdds(spark).stream().filter(rdd -> !rdds.contains(rdd)).forEach(rdd -> rdd.unpersist(true));
+        });
+  }
+
+  private static List<Caches.Entry> missingFrom(List<Caches.Entry> reference, List<Caches.Entry> entries) {
+    return entries.stream().filter(entry -> reference.stream().noneMatch(other -> other.id() == entry.id() || other.plan().sameResult(entry.plan()))).toList();
+  }
+
+  private void keepContext() {
+    SparkContext context = spark.sparkContext();
+    keepProperty(context, "checkpointDir");
+    Properties local = (Properties) context.getLocalProperties().clone();
+    undo.add(() -> context.setLocalProperties((Properties) local.clone()));
+
+    Configuration hadoop = context.hadoopConfiguration();
+    Map<String, String> before = entries(hadoop);
+    undo.add(
+        () -> {
+          Map<String, String> now = entries(hadoop);
+          now.keySet().stream().filter(key -> !before.containsKey(key) && isSetByCode(hadoop, key)).forEach(hadoop::unset);
+          before.entrySet().stream().filter(entry -> !entry.getValue().equals(now.get(entry.getKey()))).forEach(entry -> hadoop.set(entry.getKey(), entry.getValue()));
+        });
+
+    List<SparkListenerInterface> listeners = List.copyOf(context.listenerBus().listeners());
+    undo.add(
+        () ->
+            List.copyOf(context.listenerBus().listeners()).stream()
+                .filter(listener -> !listeners.contains(listener) && !listener.getClass().getName().startsWith("org.apache.spark."))
+                .forEach(context::removeSparkListener));
+  }
+
+  /** Hadoop adds the defaults of a module when its classes load. Those stay. */
+  private static boolean isSetByCode(Configuration hadoop, String key) {
+    String[] sources = hadoop.getPropertySources(key);
+    return sources == null || Stream.of(sources).noneMatch(source -> source.endsWith(".xml"));
+  }
+
+  private static Map<String, String> entries(Configuration hadoop) {
+    Map<String, String> entries = new HashMap<>();
+    hadoop.forEach(entry -> entries.put(entry.getKey(), entry.getValue()));
+    return entries;
+  }
+
+  private void keepProperty(Object owner, String name) {
+    Object before = call(owner, name);
+    undo.add(() -> call(owner, name + "_$eq", before));
+  }
+
+  private void keepMap(Object owner, String name) {
+    Object map = call(owner, name);
+    Object before = call(map, "clone");
+    undo.add(
+        () -> {
+          call(map, "clear");
+          call(map, "$plus$plus$eq", before);
+        });
+  }
+}

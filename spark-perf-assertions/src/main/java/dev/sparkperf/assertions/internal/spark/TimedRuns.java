@@ -1,0 +1,58 @@
+package dev.sparkperf.assertions.internal.spark;
+
+import dev.sparkperf.assertions.Job;
+import dev.sparkperf.assertions.internal.model.Work;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.option;
+
+import org.apache.spark.MapOutputTrackerMaster;
+
+/** Runs work for the clock, so that no run gains from the one before. */
+public final class TimedRuns {
+  public record Run(long nanos, Work work) {}
+
+  private TimedRuns() {}
+
+  /** Computes every row and column and keeps none. A count would let Spark skip most of that. */
+  public static void drain(Dataset<?> data) {
+    call(call(call(call(data, "write"), "format", "noop"), "mode", "overwrite"), "save");
+  }
+
+  /** Times one run, then drops its shuffles' output, which Spark would otherwise use again. */
+  public static Run time(SparkSession spark, Job job) {
+    AtomicLong nanos = new AtomicLong();
+    Job timed =
+        () -> {
+          long start = System.nanoTime();
+          job.run();
+          nanos.set(System.nanoTime() - start);
+        };
+    return Recording.measure(
+        spark,
+        timed,
+        recording -> {
+          Work work = recording.finish();
+          MapOutputTrackerMaster tracker = (MapOutputTrackerMaster) spark.sparkContext().env().mapOutputTracker();
+          recording.shuffleIds().stream().filter(tracker::containsShuffle).forEach(tracker::unregisterAllMapAndMergeOutput);
+          return new Run(nanos.get(), work);
+        });
+  }
+
+  /**
+   * The same rows under a plan that only a twin with the same mark shares a cache with. The filter
+   * is always true, so the optimizer removes it.
+   */
+  public static <T> Dataset<T> twin(Dataset<T> data, UUID mark) {
+    return data.where("'" + mark + "' IS NOT NULL");
+  }
+
+  /** The id of the cache that holds exactly this Dataset. */
+  public static Optional<Integer> cacheOf(Dataset<?> data) {
+    return option(Caches.manager(Sessions.of(data)), "lookupCachedData", data).map(entry -> Caches.id(call(entry, "cachedRepresentation")));
+  }
+}

@@ -1,0 +1,50 @@
+package dev.sparkperf.assertions.internal.timing;
+
+import dev.sparkperf.assertions.Timing;
+import dev.sparkperf.assertions.internal.model.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Runs two sides in pairs until a claim is decided. A JVM's speed drifts for dozens of runs, and a
+ * busy machine's comes in bursts. Pairs in random order give both sides the same share of each.
+ */
+public record Race(Timing timing, Random order, LongSupplier clock, Consumer<String> progress) {
+  private static final long NANOS_BETWEEN_REPORTS = Duration.ofSeconds(10).toNanos();
+
+  public static Race live(Timing timing) {
+    return new Race(requireNonNull(timing, "timing"), new Random(), System::nanoTime, line -> System.out.println("spark-perf: " + line));
+  }
+
+  /** Each side runs once when asked, and gives the nanoseconds that it took. */
+  public Pairs run(Claim claim, LongSupplier candidate, LongSupplier reference) {
+    long start = clock.getAsLong();
+    long reported = start;
+    List<Long> candidateNanos = new ArrayList<>();
+    List<Long> referenceNanos = new ArrayList<>();
+    for (int pair = 1 - timing.warmUpPairs(); ; pair++) {
+      boolean candidateFirst = order.nextBoolean();
+      long first = (candidateFirst ? candidate : reference).getAsLong();
+      long second = (candidateFirst ? reference : candidate).getAsLong();
+      if (pair > 0) {
+        candidateNanos.add(candidateFirst ? first : second);
+        referenceNanos.add(candidateFirst ? second : first);
+      }
+      Pairs pairs = new Pairs(claim, List.copyOf(candidateNanos), List.copyOf(referenceNanos));
+      long now = clock.getAsLong();
+      boolean outOfTime = Duration.ofNanos(now - start).compareTo(timing.budget()) >= 0;
+      if (pair >= timing.minPairs() && (pairs.isDecided() || pair >= timing.maxPairs() || outOfTime)) {
+        return pairs;
+      }
+      if (now - reported >= NANOS_BETWEEN_REPORTS) {
+        reported = now;
+        progress.accept("timing " + claim.candidate() + " against " + claim.reference() + ": " + (pair > 0 ? "pair " + pair + " of at most " + timing.maxPairs() + ", " + Text.ratio(pairs.ratio()) + " so far" : "warming up"));
+      }
+    }
+  }
+}

@@ -1,0 +1,181 @@
+package dev.sparkperf.junit;
+
+import dev.sparkperf.assertions.AssumedSize;
+import dev.sparkperf.assertions.SparkPerfAssertions;
+import dev.sparkperf.assertions.internal.spark.CatalogSnapshot;
+import dev.sparkperf.assertions.internal.spark.SessionSnapshot;
+import dev.sparkperf.junit.internal.session.SessionSpec;
+import dev.sparkperf.junit.internal.session.SharedContext;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The session of one class or test, and what has to be undone after it. Inner scopes use the outer
+ * one's session, so that Datasets from {@code @BeforeAll} see a test's settings.
+ */
+@SuppressWarnings("deprecation") // JUnit before 5.13 closes only a CloseableResource.
+final class Scope implements AutoCloseable, ExtensionContext.Store.CloseableResource {
+  private static final ExtensionContext.Namespace NAMESPACE = ExtensionContext.Namespace.create(Scope.class);
+
+  private final ExtensionContext context;
+  private final @Nullable Scope outer;
+  private final TestLog log;
+  private final Deque<AssumedSize> assumed = new ArrayDeque<>();
+  private final Deque<Runnable> undo = new ArrayDeque<>();
+  private @Nullable SparkSession session;
+  private @Nullable Throwable failure;
+  private boolean hasFixtures;
+  private boolean displaced;
+  private boolean closed;
+
+  private Scope(ExtensionContext context, @Nullable Scope outer) {
+    this.context = context;
+    this.outer = outer;
+    SharedContext.prepareJvm();
+    this.log = new TestLog(context);
+  }
+
+  static boolean appliesTo(ExtensionContext context) {
+    return !Declarations.around(context, SparkPerfTest.class).isEmpty();
+  }
+
+  static Scope of(ExtensionContext context) {
+    Scope scope = find(context);
+    if (scope == null) {
+      Scope outer = null;
+      for (ExtensionContext at = context; outer == null && at.getParent().isPresent(); ) {
+        at = at.getParent().get();
+        outer = find(at);
+      }
+      scope = new Scope(context, outer);
+      context.getStore(NAMESPACE).put(context.getUniqueId(), scope);
+    }
+    return scope;
+  }
+
+  private static @Nullable Scope find(ExtensionContext context) {
+    return context.getStore(NAMESPACE).get(context.getUniqueId(), Scope.class);
+  }
+
+  TestLog log() {
+    return log;
+  }
+
+  /** The scope's session, started if need be, and made the active and default one. */
+  synchronized SparkSession session() {
+    if (session == null || session.sparkContext().isStopped()) {
+      undoAll();
+      session = open();
+    }
+    SparkSession.setActiveSession(session);
+    SparkSession.setDefaultSession(session);
+    return session;
+  }
+
+  /** For code that may keep the session or put things into it, so that it must not be restarted. */
+  SparkSession sessionForFixtures() {
+    hasFixtures = true;
+    return session();
+  }
+
+  /** Does not restart a context that the next test may want as it is. */
+  void activateUnlessDisplaced() {
+    if (!displaced) {
+      session();
+    }
+  }
+
+  private SessionSpec spec() {
+    return spec(Declarations.around(context, SparkPerfTest.class));
+  }
+
+  private SessionSpec spec(List<SparkPerfTest> nearestFirst) {
+    Optional<String> master = log.settings().master().or(() -> nearestFirst.stream().map(SparkPerfTest::master).filter(name -> !name.isEmpty()).findFirst());
+    return SessionSpec.parse(master, nearestFirst.stream().map(declared -> List.of(declared.conf())).toList());
+  }
+
+  private SparkSession open() {
+    SessionSpec spec = spec();
+    boolean shared = outer != null && outer.spec().differenceInContext(spec).isEmpty();
+    for (Scope around = outer; around != null && !shared; around = around.outer) {
+      if (around.hasFixtures) {
+        throw new ExtensionConfigurationException(
+            context.getDisplayName() + " sets " + around.spec().differenceInContext(spec).orElse("") + ", which needs a new SparkContext. That would lose what " + around.context.getDisplayName()
+                + " has set up. Declare the setting there, or move the test to a class of its own.");
+      }
+      around.displaced = true;
+    }
+    SparkSession opened = shared ? requireNonNull(outer).session() : SharedContext.newSession(spec);
+    undo.push(
+        () -> {
+          SparkSession.clearActiveSession();
+          SparkSession.clearDefaultSession();
+        });
+    if (!shared || context.getTestMethod().isEmpty() && context.getElement().isPresent()) {
+      undo.push(new CatalogSnapshot(opened)::dropNewer);
+    }
+    undo.push(new SessionSnapshot(opened)::restore);
+    // Only this level's own settings, so that those which @BeforeAll changed stay changed.
+    (shared ? spec(Declarations.on(context, SparkPerfTest.class)) : spec).sessionSettings().forEach((key, value) -> opened.conf().set(key, value));
+    return opened;
+  }
+
+  void assumeSizes() {
+    SparkSession spark = session();
+    Map<String, AssumeSize> nearest = new LinkedHashMap<>();
+    Declarations.around(context, AssumeSize.class).forEach(size -> nearest.putIfAbsent(size.table(), size));
+    List<AssumeSize> sizes = new ArrayList<>(nearest.values());
+    Collections.reverse(sizes);
+    sizes.forEach(size -> assumed.push(SparkPerfAssertions.assumeSize(spark, size.table(), size.size())));
+  }
+
+  /** A test that failed or was aborted may never have come to read the table. */
+  void endAssumedSizes() {
+    while (context.getExecutionException().isEmpty() && !assumed.isEmpty()) {
+      assumed.pop().close();
+    }
+  }
+
+  void failedWith(Throwable thrown) {
+    failure = thrown;
+  }
+
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    Optional<Throwable> thrown = Optional.ofNullable(failure).or(context::getExecutionException);
+    // A timeout leaves the flag set, and Spark's clean-up would stop at its first wait.
+    boolean interrupted = Thread.interrupted();
+    try {
+      if (thrown.isPresent() && session != null && !session.sparkContext().isStopped() && session.sparkContext().statusTracker().getActiveJobIds().length > 0) {
+        session.sparkContext().cancelAllJobs();
+      }
+      undoAll();
+    } finally {
+      log.end(thrown);
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private void undoAll() {
+    while (!undo.isEmpty()) {
+      undo.pop().run();
+    }
+  }
+}

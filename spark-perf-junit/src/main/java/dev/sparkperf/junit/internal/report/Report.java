@@ -1,0 +1,100 @@
+package dev.sparkperf.junit.internal.report;
+
+import dev.sparkperf.assertions.internal.model.Text;
+import dev.sparkperf.assertions.internal.result.Settings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import static java.util.stream.Collectors.joining;
+
+/** The report of one launch of JUnit. Trouble with it is told once, and never fails a test. */
+@SuppressWarnings("deprecation") // JUnit before 5.13 closes only a CloseableResource.
+public final class Report implements AutoCloseable, ExtensionContext.Store.CloseableResource {
+  private static final int WORST_SHOWN = 3;
+
+  /** With several forks each class is a launch. Rendering after each would take quadratic time. */
+  private static final double MOST_TIME_RENDERING = 0.05;
+
+  private static final long FREE_NANOS = Duration.ofSeconds(3).toNanos();
+  private static final long LOADED = System.nanoTime();
+  private static final AtomicLong RENDERING_NANOS = new AtomicLong();
+  private static final Map<Path, Report> OVERDUE = new ConcurrentHashMap<>();
+
+  static {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> OVERDUE.values().forEach(report -> report.attempt(report::render)), "spark-perf-report"));
+  }
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  private final Path folder;
+  private final Journal journal;
+  private final Map<Path, Journal.Claim> claims = new HashMap<>();
+  private boolean broken;
+  private boolean closed;
+
+  public Report(Settings settings) {
+    folder = settings.reportDir();
+    journal = new Journal(folder);
+    attempt(() -> journal.join(() -> settings.runId().orElseGet(RunId::detect), ReportFiles.NAMES));
+  }
+
+  public synchronized void add(TestEntry entry) {
+    attempt(() -> journal.append(entry));
+  }
+
+  /** Another test of this run, in any fork, that used the baseline for a different job. */
+  public synchronized Optional<String> claim(Path baseline, String text, String test) {
+    Journal.Claim own = new Journal.Claim(test, text);
+    claims.merge(baseline, own, Journal.Claim::orLater);
+    attempt(() -> claims.put(baseline, journal.claim(baseline, own)));
+    return Optional.ofNullable(claims.get(baseline)).filter(first -> !first.text().equals(text)).map(Journal.Claim::test);
+  }
+
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    if (RENDERING_NANOS.get() > FREE_NANOS + MOST_TIME_RENDERING * (System.nanoTime() - LOADED)) {
+      OVERDUE.put(folder, this);
+    } else {
+      attempt(() -> System.out.println(console(render())));
+    }
+  }
+
+  private Suite render() throws IOException {
+    long start = System.nanoTime();
+    OVERDUE.remove(folder);
+    Suite suite = journal.locked(() -> ReportFiles.write(Suite.of(journal.read()), folder));
+    RENDERING_NANOS.addAndGet(System.nanoTime() - start);
+    return suite;
+  }
+
+  private String console(Suite suite) {
+    Stream<String> failures = suite.broken().stream().map(test -> "FAILED " + test.name() + ": " + test.cause().lines().findFirst().orElse(""));
+    Stream<String> findings = suite.tests().stream().flatMap(test -> test.findings().stream().limit(1).map(finding -> finding.pitfall() + " in " + test.name() + ": " + finding.detail()));
+    String worst = Stream.concat(failures, findings).limit(WORST_SHOWN).map(line -> "\n  " + Text.abbreviate(line.replaceAll("\\p{Cc}", " "), 200)).collect(joining());
+    return "spark-perf: " + suite.counts() + worst + "\n  report: " + folder.resolve("index.html");
+  }
+
+  private void attempt(Step step) {
+    try {
+      if (!broken) {
+        step.run();
+      }
+    } catch (IOException | RuntimeException e) {
+      broken = true;
+      System.err.println("spark-perf: the report in " + folder + " cannot be written, and any that is there is out of date: " + e);
+    }
+  }
+}

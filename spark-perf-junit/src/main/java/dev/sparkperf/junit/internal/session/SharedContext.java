@@ -1,0 +1,112 @@
+package dev.sparkperf.junit.internal.session;
+
+import dev.sparkperf.assertions.internal.spark.Secrets;
+import dev.sparkperf.assertions.internal.spark.Sessions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
+
+import org.apache.commons.io.FileUtils;
+
+/** The JVM's one SparkContext. It is static, since Surefire may start JUnit anew for each class. */
+public final class SharedContext {
+  private static final Map<String, String> DEFAULTS =
+      Map.ofEntries(
+          Map.entry("spark.app.name", "spark-perf"),
+          // The same counts on any machine.
+          Map.entry("spark.default.parallelism", "2"),
+          Map.entry("spark.sql.shuffle.partitions", "4"),
+          Map.entry("spark.buffer.pageSize", "1m"),
+          // With isolation, each class's session would compile all generated code again.
+          Map.entry("spark.sql.artifact.isolation.enabled", "false"),
+          // No UI, so no history for it.
+          Map.entry("spark.ui.enabled", "false"),
+          Map.entry("spark.ui.showConsoleProgress", "false"),
+          Map.entry("spark.ui.retainedJobs", "100"),
+          Map.entry("spark.ui.retainedStages", "100"),
+          Map.entry("spark.ui.retainedTasks", "1000"),
+          Map.entry("spark.sql.ui.retainedExecutions", "20"));
+
+  private record Running(SessionSpec spec, SparkSession base, Path folder) {}
+
+  private static @Nullable Running running;
+
+  static {
+    Runtime.getRuntime().addShutdownHook(new Thread(SharedContext::stop, "spark-perf-shutdown"));
+  }
+
+  private SharedContext() {}
+
+  /** A session with nothing in it, on a context that has the spec's master and static settings. */
+  public static synchronized SparkSession newSession(SessionSpec spec) {
+    if (running == null || running.base.sparkContext().isStopped() || running.spec.differenceInContext(spec).isPresent()) {
+      stop();
+      running = start(spec);
+    }
+    return running.base.newSession();
+  }
+
+  /** Has to come before the first use of any Spark class. */
+  public static void prepareJvm() {
+    Logging.quietUnlessConfigured();
+    ModuleAccess.open();
+  }
+
+  private static Running start(SessionSpec spec) {
+    if (Sessions.stopActiveContext()) {
+      System.out.println("spark-perf: stopped a SparkContext that other code left running, since a JVM can have only one.");
+    }
+    SparkSession.clearActiveSession();
+    SparkSession.clearDefaultSession();
+    Path folder = temporaryFolder();
+    try {
+      Map<String, String> settings = new HashMap<>(DEFAULTS);
+      settings.put("spark.sql.warehouse.dir", folder.resolve("warehouse").toString());
+      if (RealExecutors.areOnThisMachine(spec.master())) {
+        settings.put("spark.driver.host", "127.0.0.1");
+        settings.put("spark.driver.bindAddress", "127.0.0.1");
+      }
+      settings.keySet().removeIf(key -> System.getProperty(key) != null);
+      settings.putAll(spec.contextSettings());
+      SparkSession base =
+          RealExecutors.start(
+              spec.master(),
+              folder,
+              settings,
+              () -> {
+                SparkSession.Builder builder = SparkSession.builder().master(spec.master());
+                settings.forEach((key, value) -> builder.config(key, value));
+                return builder.getOrCreate();
+              });
+      return new Running(spec, base, folder);
+    } catch (Exception e) {
+      FileUtils.deleteQuietly(folder.toFile());
+      throw new ExtensionConfigurationException("Spark did not start with the master " + spec.master() + " and " + Secrets.redact(spec.contextSettings().toString()) + ": " + Secrets.redact(String.valueOf(e.getMessage())), e);
+    }
+  }
+
+  private static Path temporaryFolder() {
+    try {
+      return Files.createTempDirectory("spark-perf-");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static synchronized void stop() {
+    if (running != null) {
+      List<ProcessHandle> executors = RealExecutors.children(running.spec.master());
+      running.base.sparkContext().stop();
+      RealExecutors.awaitExit(executors);
+      FileUtils.deleteQuietly(running.folder.toFile());
+      running = null;
+    }
+  }
+}
