@@ -130,7 +130,7 @@ class AssumeSizeTest extends WithSpark {
   void refusesADatasetThatWasPlannedBefore() {
     Dataset<Row> planned = orders().select(functions.upper(col("note")));
     planned.collectAsList();
-    withSizes(() -> assertRefused(assertThatRun(spark, planned::collectAsList)::hasNoPitfalls, "planned without the assumed size"), "orders");
+    withSizes(() -> assertRefused(assertThatRun(spark, planned::collectAsList)::hasNoShuffle, "planned without the assumed size"), "orders");
   }
 
   @Test

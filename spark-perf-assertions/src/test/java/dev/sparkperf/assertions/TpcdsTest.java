@@ -1,5 +1,10 @@
 package dev.sparkperf.assertions;
 
+import java.util.ArrayList;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertBroadcastJoin;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
+import static dev.sparkperf.assertions.Verdicts.assertFails;
+
 import dev.sparkperf.assertions.internal.check.ShapeChecks;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Work;
@@ -63,21 +68,23 @@ class TpcdsTest extends WithSpark {
   }
 
   @Test
-  void rendersAdaptivePlansAndRaisesFewAlarmsAtScale100() {
+  void rendersAdaptivePlansAndRaisesNoAlarmAtScale100() {
     Map<String, CatalogStatistics> statistics = CollectionConverters.asJava(TPCDSTableStats.sf100TableStats());
     List<AssumedSize> sizes = statistics.entrySet().stream().map(table -> assumeSize(spark, table.getKey(), table.getValue().sizeInBytes() + "B")).toList();
-    Map<Pitfall, Set<String>> alarms = new TreeMap<>();
+    List<String> alarms = new ArrayList<>();
     try {
       for (String name : QUERIES) {
         Work work = Planner.plan(query(name));
         assertThat(ShapeChecks.stagesAtMost(work, 0).toResult(name, work).message().lines()).hasSizeBetween(5, 60).noneMatch(line -> line.matches(".*\\w#\\d.*"));
         for (Finding finding : Pitfalls.find(work)) {
-          alarms.computeIfAbsent(finding.pitfall(), unused -> new TreeSet<>()).add(name);
-          System.out.println("TPCDS " + name + " " + finding.pitfall() + " " + finding.detail());
+          alarms.add(name + " " + finding);
+          
         }
       }
-    } finally {
-      sizes.forEach(AssumedSize::close);
+      // The sizes did take effect.
+      assertFails(() -> assertBroadcastJoin(query("q17")), "sort-merge");
+      assertFails(assertThatPlan(spark.table("store_sales").crossJoin(spark.table("item")))::hasNoPitfalls, "NESTED_LOOP_JOIN");
+    } finally { sizes.forEach(AssumedSize::close);
     }
     assertThat(alarms).isEmpty();
   }

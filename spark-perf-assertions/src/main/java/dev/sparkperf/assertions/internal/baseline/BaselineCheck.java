@@ -1,5 +1,8 @@
 package dev.sparkperf.assertions.internal.baseline;
 
+import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.Step;
+
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.check.Guards;
 import dev.sparkperf.assertions.internal.model.Text;
@@ -60,7 +63,15 @@ public final class BaselineCheck {
     List<Finding> fresh = Pitfalls.find(work).stream().filter(finding -> changes.worse.stream().anyMatch(change -> change.contains(finding.pitfall().name()))).toList();
     verdict.facts("pitfall", fresh.stream().map(finding -> finding.pitfall() + ": " + finding.detail()).distinct().toList());
     fresh.stream().map(finding -> finding.pitfall().remedy()).distinct().forEach(verdict::remedy);
-    return verdict.remedy("if the change is meant, accept it with " + UPDATE).fact("file", file.path().toString()).blame(fresh.stream().flatMap(finding -> finding.site().stream()).toList());
+    return verdict.remedy("if the change is meant, accept it with " + UPDATE).fact("file", file.path().toString()).blame(Stream.concat(fresh.stream().flatMap(finding -> finding.site().stream()), work.shaped(Step.class).stream().filter(site -> isWorse(site.operator(), old, changes))).toList());
+  }
+
+  /** A join or shuffle that the baseline does not have, or a scan of a table that got worse. */
+  private static boolean isWorse(Operator operator, Baseline old, Changes changes) {
+    return BaselineText.lines(operator).stream()
+        .anyMatch(line -> line.keyword().equals("scan")
+            ? changes.worse.stream().anyMatch(change -> change.startsWith(line.word(0) + ": "))
+            : Set.of("join", "shuffle", "udf").contains(line.keyword()) && !old.lines().containsKey(line));
   }
 
   private static Verdict record(BaselineFile file, String expected, Optional<Baseline> stored, Baseline now, Changes changes) {

@@ -111,7 +111,7 @@ final class BaselineText {
     return text.toString();
   }
 
-  private static List<Line> lines(Operator operator) {
+  static List<Line> lines(Operator operator) {
     Step step = operator.step();
     List<Line> lines = new ArrayList<>();
     if (step instanceof Step.Scan scan) {

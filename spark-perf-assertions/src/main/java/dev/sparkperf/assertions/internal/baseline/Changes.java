@@ -118,9 +118,11 @@ final class Changes {
         ToLongFunction<Baseline> costly = baseline -> scans(baseline, table).entrySet().stream().filter(scan -> scan.getKey().list(list).contains(column) == moreIsWorse).mapToLong(Map.Entry::getValue).sum();
         Predicate<Baseline> has = baseline -> scans(baseline, table).keySet().stream().anyMatch(scan -> scan.list(list).contains(column));
         long change = costly.applyAsLong(now) - costly.applyAsLong(old);
-        if (change > 0 && (moreIsWorse || has.test(old))) {
+        // A scan more or less is reported as that, and not again for each of its columns.
+        boolean ofItsOwn = has.test(old) != has.test(now) || scanCount(old, table) == scanCount(now, table);
+        if (change > 0 && (moreIsWorse ? ofItsOwn : has.test(old))) {
           lost.add(column);
-        } else if (change < 0 && (moreIsWorse || has.test(now))) {
+        } else if (change < 0 && (moreIsWorse ? ofItsOwn : has.test(now))) {
           gained.add(column);
         }
       }
@@ -132,6 +134,10 @@ final class Changes {
         better.add(table + ": " + (moreIsWorse ? "no longer reads " : "gained " + what) + Text.list(gained));
       }
     }
+  }
+
+  private static long scanCount(Baseline baseline, String table) {
+    return scans(baseline, table).values().stream().mapToLong(times -> times).sum();
   }
 
   private static Map<Line, Long> scans(Baseline baseline, String table) {

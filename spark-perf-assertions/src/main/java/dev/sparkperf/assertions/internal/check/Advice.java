@@ -15,9 +15,9 @@ final class Advice {
   private Advice() {}
 
   static String describe(Work.Site site) {
-    String tables = Text.list(Plan.tablesUnder(site.operator()));
+    
     if (!(site.operator().step() instanceof Step.Shuffle shuffle)) {
-      return "broadcast of " + tables + site.plan().servedBy(site.operator()).filter(user -> user.is(Step.Join.class)).map(user -> ", for " + purpose(user)).orElse("");
+      return "broadcast of " + Text.list(Plan.tablesUnder(site.operator())) + site.plan().servedBy(site.operator()).filter(user -> user.is(Step.Join.class)).map(user -> ", for " + purpose(user)).orElse("");
     }
     String how = shuffle.keys().isEmpty() ? "shuffle " + Labels.partitioning(shuffle) : "shuffle by " + Labels.partitioning(shuffle);
     return switch (shuffle.cause()) {

@@ -29,7 +29,7 @@ final class FilterNotPushed implements Rule {
       while (source.is(Step.Project.class) || source.is(Step.Filter.class) || source.is(Step.Deserialize.class)) {
         source = source.input();
       }
-      if (!(source.step() instanceof Step.Scan scan) || !canSkip(scan) || !volume.isMany(source) || (filter.rows() >= 0 && filter.rows() > MOST_KEPT * filter.input().rows())) {
+      if (!(source.step() instanceof Step.Scan scan) || !canSkip(scan) || !(volume.mayBeLarge(source) || volume.isMany(source)) || (filter.rows() >= 0 && filter.rows() > MOST_KEPT * filter.input().rows())) {
         continue;
       }
       for (Expr condition : site.step(Step.Filter.class).condition().conjuncts()) {

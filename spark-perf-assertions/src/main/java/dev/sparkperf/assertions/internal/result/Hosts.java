@@ -22,7 +22,7 @@ public final class Hosts {
     return previous;
   }
 
-  /** Knows a test only as the method that called the assertion. */
+  /** Knows a test only as the method that its framework called by reflection. */
   private static final class Standalone implements Host {
     private record Claim(String caller, String text) {}
 
@@ -31,9 +31,9 @@ public final class Hosts {
     @Override
     public Optional<String> claim(Path baseline, String text) {
       String caller =
-          StackWalker.getInstance()
-              .walk(frames -> frames.dropWhile(frame -> !frame.getMethodName().equals("matchesBaseline")).filter(frame -> !frame.getMethodName().equals("matchesBaseline")).findFirst())
-              .map(frame -> frame.getClassName() + "." + frame.getMethodName().replaceFirst("^lambda\\$(.*)\\$\\d+$", "$1"))
+          StackWalker.getInstance(StackWalker.Option.SHOW_REFLECT_FRAMES)
+              .walk(frames -> frames.takeWhile(frame -> !frame.getClassName().contains(".reflect.")).reduce((inner, outer) -> outer))
+              .map(frame -> frame.getClassName() + "." + frame.getMethodName())
               .orElse("");
       Claim first = claims.merge(baseline, new Claim(caller, text), (old, latest) -> old.caller.equals(caller) ? latest : old);
       return first.text.equals(text) ? Optional.empty() : Optional.of(first.caller);

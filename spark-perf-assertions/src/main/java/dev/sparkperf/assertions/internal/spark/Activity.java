@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import java.util.regex.Pattern;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -11,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One SQL execution, or the jobs of one RDD action, as the listener saw it. */
 final class Activity {
+  /** A block that is a method reference has no frame of its own. */
+  private static final Pattern LIBRARY_FRAME = Pattern.compile("^dev\\.sparkperf\\.assertions\\.(internal\\.|SparkPerfAssertions\\.)");
+
   /** Activities with the same key make one action. */
   final String rootKey;
   final boolean sql;
@@ -49,6 +54,6 @@ final class Activity {
 
   /** The user's file and line. A job that Spark started from one of its own threads has none. */
   String userLine() {
-    return callStack.lines().skip(1).findFirst().filter(frame -> !frame.startsWith("java.")).map(frame -> frame.replaceFirst(".*\\((.*)\\)$", "$1")).orElse("");
+    return callStack.lines().skip(1).filter(frame -> !LIBRARY_FRAME.matcher(frame).find()).findFirst().filter(frame -> !frame.matches("(java|jdk)\\..*")).map(frame -> frame.replaceFirst(".*\\((.*)\\)$", "$1")).orElse("");
   }
 }

@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
 import java.util.Collections;
@@ -50,7 +52,11 @@ final class Counts {
     return ran;
   }
 
+  /** Whether the node did work. A shuffle's metrics also count the reading of its earlier output. */
   boolean hasAny(SparkPlan node) {
+    if (is(node, "ShuffleExchangeLike")) {
+      return id(node, "shuffleWriteTime").filter(sums::containsKey).isPresent();
+    }
     return ran && metricIds(node).stream().anyMatch(sums::containsKey);
   }
 

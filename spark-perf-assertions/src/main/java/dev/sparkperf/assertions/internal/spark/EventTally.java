@@ -141,7 +141,7 @@ final class EventTally extends SparkListener {
       activity = sqlActivity(execution, properties.getProperty("spark.sql.execution.root.id", execution));
     } else {
       // One RDD action, such as take, may run several jobs. They share an operation scope.
-      String key = "rdd " + properties.getProperty("spark.rdd.scope", last.map(stage -> stage.name() + number(list(stage, "rddInfos").get(0), "id")).orElse("job " + jobId));
+      String key = "rdd " + properties.getProperty("spark.rdd.scope", last.flatMap(EventTally::iteration).orElse("job " + jobId));
       activity = activities.computeIfAbsent(key, unused -> new Activity(key, false, unpersists));
     }
     if (activity.callStack.isEmpty()) {
@@ -159,6 +159,12 @@ final class EventTally extends SparkListener {
       Set<Integer> parents = list(info, "parentIds").stream().map(shuffles::get).filter(Objects::nonNull).collect(toSet());
       listedStages.put(info.stageId(), new Listed(activity, jobId, parents));
     }
+  }
+
+  /** An iterator has no scope. It runs a job for each partition of the same RDD. */
+  private static Optional<String> iteration(StageInfo result) {
+    Object rdd = list(result, "rddInfos").get(0);
+    return result.numTasks() < number(rdd, "numPartitions") ? Optional.of(result.name() + number(rdd, "id")) : Optional.empty();
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import java.util.Set;
+import java.util.stream.Stream;
+
 import dev.sparkperf.assertions.internal.model.Expr;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +60,10 @@ final class Expressions {
     } else if (is(expression, "GetArrayStructFields")) {
       return new Expr(Kind.FIELD, ((StructField) call(expression, "field")).name(), 0, args);
     } else if (is(expression, "AggregateExpression")) {
-      return new Expr(Kind.ALIAS, args.get(0).name(), number(call(expression, "resultId"), "id"), args);
+      // After the shuffle Spark still lists the function's arguments, but only merges buffers.
+      boolean merges = Set.of("Final", "PartialMerge").contains(text(expression, "mode"));
+      Expr function = merges ? Expr.call(args.get(0).name(), args.get(0).parts(Kind.COLUMN)) : args.get(0);
+      return new Expr(Kind.ALIAS, function.name(), number(call(expression, "resultId"), "id"), Stream.concat(Stream.of(function), args.stream().skip(1)).toList());
     } else if (is(expression, "PlanExpression")) {
       return new Expr(Kind.SUBQUERY, "subquery", number(call(expression, "exprId"), "id"), args);
     } else if (is(expression, "UserDefinedExpression")) {

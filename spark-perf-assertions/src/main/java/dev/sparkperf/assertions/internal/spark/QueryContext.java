@@ -50,7 +50,7 @@ final class QueryContext {
   }
 
   Optional<Assumption> dueTo(LogicalPlan leaf) {
-    if (due.isEmpty()) {
+    if (due.isEmpty() || leaf.isStreaming()) {
       return Optional.empty();
     }
     if (matcher == null) {

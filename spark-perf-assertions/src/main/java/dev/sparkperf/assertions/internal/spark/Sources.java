@@ -68,7 +68,7 @@ final class Sources {
       List<String> buckets = option(relation, "bucketSpec").map(spec -> typed(String.class, spec, "bucketColumnNames")).orElse(List.of());
       Object format = call(relation, "fileFormat");
       // After pruning, a catalog table's index holds the folders of its partitions.
-      List<String> paths = meta.map(Sources::location).filter(found -> !found.isEmpty()).orElseGet(() -> roots(call(relation, "location")));
+      List<String> paths = meta.map(Sources::location).filter(found -> !found.isEmpty()).orElseGet(() -> roots(call(relation, "location"), leaf.isStreaming()));
       return stored(
           Kind.FILES,
           has(format, "shortName") ? text(format, "shortName") : "files",
@@ -94,7 +94,7 @@ final class Sources {
     List<String> partitions = Stream.of(table.partitioning()).map(Transform::references).flatMap(Stream::of).map(field -> String.join(".", field.fieldNames())).distinct().toList();
     Table.Columns columns = columns(leaf.schema(), partitions, List.of());
     if (is(table, "FileTable")) {
-      return stored(Kind.FILES, text(table, "formatName").toLowerCase(Locale.ROOT), names, roots(call(table, "fileIndex")), columns);
+      return stored(Kind.FILES, text(table, "formatName").toLowerCase(Locale.ROOT), names, roots(call(table, "fileIndex"), leaf.isStreaming()), columns);
     }
     if (names.isEmpty()) {
       names.add(Secrets.redact(table.name()));
@@ -126,10 +126,11 @@ final class Sources {
   }
 
   /** The table's folder first, also where files or partitions in it were listed one by one. */
-  private static List<String> roots(Object fileIndex) {
+  private static List<String> roots(Object fileIndex, boolean microBatch) {
     List<String> paths =
         typed(org.apache.hadoop.fs.Path.class, fileIndex, "rootPaths").stream()
-            .map(path -> pathOf(path.toUri()).replaceFirst("(/[^/=]+=[^/]*)+(/[^/]+)?$", ""))
+            .map(path -> microBatch || path.getName().startsWith("part-0") ? path.getParent() : path)
+            .map(path -> pathOf(path.toUri()).replaceFirst("(/[^/=]+=[^/]*)+(/[^/]+\\.[^/]+)?$", ""))
             .distinct()
             .sorted()
             .collect(toCollection(ArrayList::new));

@@ -42,7 +42,12 @@ public record Pairs(Claim claim, List<Long> candidateNanos, List<Long> reference
 
   /** Where the test has decided, the median agrees with it. Where it has not, the median decides. */
   public boolean holds() {
-    return claim.isMetBy(ratio());
+    return claim.isMetBy(ratio()) && !mayBeNoFaster();
+  }
+
+  /** On a busy machine, the median alone calls equal work 1.1 times as fast now and then. */
+  private boolean mayBeNoFaster() {
+    return claim.speedup() && claim.factor() > 1 && low() <= 1;
   }
 
   public static double median(List<Long> nanos) {
@@ -53,11 +58,11 @@ public record Pairs(Claim claim, List<Long> candidateNanos, List<Long> reference
     String direction = claim.speedup() ? " as fast as " : " as slow as ";
     double candidate = median(candidateNanos);
     double reference = median(referenceNanos);
-    return Verdict.of(holds(), claim.candidate() + " to be at " + (claim.speedup() ? "least " : "most ") + Text.ratio(claim.factor()) + direction + claim.reference(), "measured " + Text.ratio(ratio()))
+    return Verdict.of(holds(), claim.candidate() + " to be at " + (claim.speedup() ? "least " : "most ") + Text.ratio(claim.factor()) + direction + claim.reference(), "measured " + Text.ratio(ratio()) + (claim.isMetBy(ratio()) && mayBeNoFaster() ? " with so much noise that it may be no faster at all" : ""))
         .fact("medians", Text.millis(candidate) + " for " + claim.candidate() + ", " + Text.millis(reference) + " for " + claim.reference())
         .fact("ratio", Text.ratio(ratio()) + ", 95% interval " + Text.ratio(low()) + " to " + Text.ratio(high()))
         .fact("pairs", Integer.toString(count()))
-        .fact("close call", isDecided() ? "no" : "yes: the interval includes " + Text.ratio(claim.factor()) + ", so the median decided")
+        .fact("close call", isDecided() ? "no" : "yes: the interval includes " + Text.ratio(claim.factor()))
         .remedy(reference < 2e8 ? "use more rows: under 200 ms, most of a run is planning and scheduling" : "compare the two sides' counts with measure(), which shows where the work goes")
         .measure(claim.candidate(), Result.Measure.NANOSECONDS, candidate)
         .measure(claim.reference(), Result.Measure.NANOSECONDS, reference)
