@@ -26,7 +26,7 @@ class JoinCostTest {
   void aBroadcastLeavesOneShuffle(SparkSession spark) {
     Dataset<Row> revenue = Revenue.total(Revenue.enrich(spark.table("orders"), spark.table("branches")), "city");
 
-    assertThatRun(spark, revenue::collectAsList).hasShufflesAtMost(1).hasSortsAtMost(0).broadcastsBytesAtMost("4MB");
+    assertThatRun(spark, revenue::collectAsList).hasShufflesAtMost(1).hasSortsAtMost(0).broadcastsBytesAtMost("100KB");
   }
 
   @Test
@@ -41,6 +41,6 @@ class JoinCostTest {
   void anOversizedBroadcastIsCaught(SparkSession spark) {
     Dataset<Row> wrongSide = broadcast(spark.table("orders")).join(spark.table("branches"), "branch_id");
 
-    caught("broadcast of orders", () -> assertThatRun(spark, () -> Shop.run(wrongSide)).broadcastsBytesAtMost("4MB"));
+    caught("broadcast of orders", () -> assertThatRun(spark, () -> Shop.run(wrongSide)).broadcastsBytesAtMost("100KB"));
   }
 }

@@ -125,11 +125,11 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
   }
 
   /**
-   * The broadcasts take at most this much memory, as Spark reports it.
+   * At most this much is broadcast, in compressed bytes as sent to each executor.
    *
    * <pre>{@code
-   * assertThatRun(spark, () -> orders.join(broadcast(branches), "branch_id").count()).broadcastsBytesAtMost("10MB"); // passes
-   * assertThatRun(spark, () -> orders.join(broadcast(branches), "branch_id").count()).broadcastsBytesAtMost("1KB");  // fails
+   * assertThatRun(spark, () -> orders.join(broadcast(branches), "branch_id").count()).broadcastsBytesAtMost("10KB"); // passes
+   * assertThatRun(spark, () -> broadcast(orders).join(branches, "branch_id").collect()).broadcastsBytesAtMost("10KB");  // fails
    * }</pre>
    */
   public RunAssert broadcastsBytesAtMost(String size) {

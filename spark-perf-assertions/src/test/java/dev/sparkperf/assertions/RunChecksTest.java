@@ -50,7 +50,7 @@ class RunChecksTest extends WithSpark {
   @Test
   void measuresShufflesAndBroadcasts() {
     RunAssert run = assertThatRun(spark, () -> drain(orders().join(branches(), "k").repartition(5)));
-    run.shufflesRowsAtMost(ROWS).shufflesBytesAtMost("1 mb").broadcastsBytesAtMost("100MiB").hasShufflePartitionsBetween(5, 5).hasShufflePartitionSizeAtMost("0.1MB").hasSkewAtMost(1.1).hasNoSpill();
+    run.shufflesRowsAtMost(ROWS).shufflesBytesAtMost("1 mb").broadcastsBytesAtMost("4KiB").hasShufflePartitionsBetween(5, 5).hasShufflePartitionSizeAtMost("0.1MB").hasSkewAtMost(1.1).hasNoSpill();
     assertFails(() -> run.shufflesRowsAtMost(ROWS - 1), "6,000 were");
     assertFails(() -> run.shufflesBytesAtMost("10KB"), "at most 10.0 KiB");
     assertFails(() -> run.broadcastsBytesAtMost("100b"), "broadcast of branches");

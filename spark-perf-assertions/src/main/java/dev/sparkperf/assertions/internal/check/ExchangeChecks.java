@@ -46,14 +46,14 @@ public final class ExchangeChecks {
     List<Work.Site> broadcasts = work.measured(Step.Broadcast.class);
     ToLongFunction<Work.Site> bytes = site -> site.step(Step.Broadcast.class).bytes();
     if (broadcasts.stream().anyMatch(site -> bytes.applyAsLong(site) == Operator.UNKNOWN)) {
-      throw new IllegalArgumentException("Spark did not report the size of a broadcast. It does so only for an action on a Dataset.");
+      throw new IllegalArgumentException("The size of a broadcast is unknown: it failed or was cancelled.");
     }
     long total = broadcasts.stream().mapToLong(bytes).sum();
     return Guards.onWholePlans(
         work,
         Verdict.of(total <= limit, "at most " + Bytes.format(limit) + " to be broadcast", Bytes.format(total) + " were")
             .facts("exchange", broadcasts.stream().map(site -> Advice.describe(site) + ": " + Bytes.format(bytes.applyAsLong(site))).toList())
-            .remedy("filter and select before the broadcast, or broadcast the other side; the size is that of the hash table in memory")
+            .remedy("filter and select before the broadcast, or broadcast the other side")
             .measure("broadcast bytes", "bytes", (double) total)
             .blame(broadcasts));
   }

@@ -1,5 +1,6 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import org.apache.spark.scheduler.StageInfo;
 import java.util.regex.Pattern;
 
 import java.util.ArrayList;
@@ -39,6 +40,16 @@ final class Activity {
     this.rootKey = rootKey;
     this.sql = sql;
     this.unpersistsBefore = unpersistsBefore;
+  }
+
+  /** A shuffle that was lost with its executor is written again by a new stage, and counts once. */
+  StageTally stage(StageInfo info, int jobId, Set<Integer> parentShuffleIds) {
+    Optional<Integer> shuffleId = StageTally.shuffleIdOf(info);
+    Optional<StageTally> earlier = stages.stream().filter(stage -> shuffleId.isPresent() && stage.shuffleId.equals(shuffleId)).findFirst();
+    if (earlier.isEmpty()) {
+      stages.add(new StageTally(info, jobId, parentShuffleIds));
+    }
+    return earlier.orElse(stages.get(stages.size() - 1));
   }
 
   /** Whether Spark only built an RDD here. The rows flow in later jobs, with no link to it. */

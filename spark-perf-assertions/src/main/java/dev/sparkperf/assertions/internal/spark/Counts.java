@@ -65,11 +65,6 @@ final class Counts {
     return id(node, metric).map(id -> sums.getOrDefault(id, 0L)).orElse(Operator.UNKNOWN);
   }
 
-  /** For a metric that the driver posts, and only from within a SQL execution. */
-  long reported(SparkPlan node, String metric) {
-    return id(node, metric).map(sums::get).orElse(Operator.UNKNOWN);
-  }
-
   Step.Traffic traffic(SparkPlan shuffle, int partitions, boolean readAdaptively) {
     if (!ran) {
       return Step.Traffic.UNKNOWN;

@@ -179,9 +179,7 @@ final class EventTally extends SparkListener {
           StageInfo info = event.stageInfo();
           Listed listed = listedStages.get(info.stageId());
           if (listed != null && !stages.containsKey(info.stageId())) {
-            StageTally stage = new StageTally(info, listed.jobId, listed.parentShuffleIds);
-            stages.put(info.stageId(), stage);
-            listed.activity.stages.add(stage);
+            stages.put(info.stageId(), listed.activity.stage(info, listed.jobId, listed.parentShuffleIds));
           }
         });
   }
@@ -245,7 +243,7 @@ final class EventTally extends SparkListener {
               activity.driverMetrics.put((Long) id, (Long) value);
               // By name, since a table format's writer has these metrics outside any plan.
               String name = AccumulatorContext.get((Long) id).map(metric -> option(metric, "name").orElse("")).getOrElse(() -> "").toString();
-              activity.filesWritten += name.equals("number of written files") ? (Long) value : 0;
+              activity.filesWritten += name.equals("number of written files") || name.equals("number of added data files") ? (Long) value : 0;
               activity.foldersWritten += name.equals("number of dynamic part") ? (Long) value : 0;
             });
   }

@@ -145,7 +145,7 @@ final class PlanConverter {
     if (is(node, "ShuffleExchangeLike")) {
       return Steps.shuffle(node, counts.traffic(node, node.outputPartitioning().numPartitions(), readAdaptively.contains(node)));
     } else if (is(node, "BroadcastExchangeLike")) {
-      return new Step.Broadcast(counts.reported(node, "dataSize"));
+      return new Step.Broadcast(counts.ran() ? Broadcasts.bytesSent(node) : Operator.UNKNOWN);
     } else if (is(node, "ReusedExchangeExec") || is(node, "ReusedSubqueryExec")) {
       return new Step.Reuse();
     } else if (is(node, "BaseSubqueryExec")) {

@@ -58,12 +58,16 @@ final class Pushdown {
       boolean notNull = is(filter, "IsNotNull") || (is(filter, "Predicate") && text(filter, "name").equals("IS_NOT_NULL"));
       for (Object reference : list(filter, "references")) {
         String column = reference.toString().replace("`", "");
-        if (!notNull || output.stream().anyMatch(out -> out.name().equals(column) && tables.isWrittenNotNull(out.id()))) {
+        if (!notNull || isWrittenNotNull(column, output)) {
           columns.add(column);
         }
       }
     }
     return columns;
+  }
+
+  boolean isWrittenNotNull(String column, List<Expr> output) {
+    return output.stream().anyMatch(out -> out.name().equals(column) && tables.isWrittenNotNull(out.id()));
   }
 
   private boolean isInferred(Expr filter) {

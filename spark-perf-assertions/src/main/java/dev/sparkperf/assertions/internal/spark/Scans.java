@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import dev.sparkperf.assertions.internal.model.Expr;
+
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Table;
@@ -64,6 +66,11 @@ final class Scans {
       filtered = Optional.of(pushdown.ofAccepted(accepted, Expressions.of(unscanned(leaf), "output")));
       boolean serial = table.kind() == Table.Kind.JDBC && number(call(node, "rdd"), "getNumPartitions") == 1;
       extent = new Step.Extent(Operator.UNKNOWN, Operator.UNKNOWN, 0, serial);
+    } else if (Iceberg.isScan(scan)) {
+      List<Expr> output = Expressions.of(unscanned(leaf), "output");
+      filtered = Optional.of(Iceberg.filteredColumns(scan, column -> pushdown.isWrittenNotNull(column, output)));
+      filtered.get().stream().filter(table.columns().partitions()::contains).forEach(pruned::add);
+      extent = ran ? Iceberg.extent(scan, table) : extent;
     } else if (is(node, "HiveTableScanExec")) {
       partitionFilters.addAll(list(node, "partitionPruningPred"));
     } else if (table.kind() == Table.Kind.MEMORY || table.kind() == Table.Kind.RDD) {

@@ -45,7 +45,8 @@ final class Sources {
       CatalogTable meta = (CatalogTable) call(leaf, "tableMeta");
       return stored(Kind.EXTERNAL, "hive", List.of(meta.qualifiedName()), location(meta), columns(leaf.schema(), typed(String.class, meta, "partitionColumnNames"), List.of()));
     } else if (has(leaf, "table") && call(leaf, "table") instanceof org.apache.spark.sql.connector.catalog.Table table) {
-      return v2(leaf, table);
+      // The wrapper around the target of a MERGE hides its partitioning.
+      return v2(leaf, is(table, "RowLevelOperationTable") ? (org.apache.spark.sql.connector.catalog.Table) call(table, "table") : table);
     } else if (is(leaf, "LogicalRDD") || is(leaf, "ExternalRDD")) {
       return unnamed("rdd " + number(call(leaf, "rdd"), "id"), Kind.RDD, "RDD", leaf);
     } else if (is(leaf, "LocalRelation")) {
