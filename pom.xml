@@ -135,7 +135,6 @@
               <includes>
                 <include>src/**/*.java</include>
                 <include>conformance/src/**/*.java</include>
-                <include>benchmark/src/**/*.java</include>
               </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
@@ -157,8 +156,21 @@
     </profile>
 
     <profile>
+      <id>benchmark</id>
+      <modules>
+        <module>benchmark</module>
+      </modules>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+    </profile>
+
+    <profile>
       <!-- Spotless and Error Prone on all code, NullAway on main code. -->
       <id>lint</id>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -176,7 +188,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:rawtypes,unchecked</arg>
                 <arg>-XDcompilePolicy=simple</arg>

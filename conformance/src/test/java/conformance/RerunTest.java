@@ -1,11 +1,11 @@
 package conformance;
 
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
+
 import dev.sparkperf.junit.SparkPerfTest;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
-
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 @EnabledIfSystemProperty(named = "flaky", matches = "true")
@@ -15,6 +15,7 @@ class RerunTest {
 
   @Test
   void passesOnTheSecondAttempt(SparkSession spark) {
-    assertThatPlan(spark.range(10).repartition(3)).hasShufflesAtMost(ALLOWED_SHUFFLES.getAndIncrement());
+    assertThatPlan(spark.range(10).repartition(3))
+        .hasShufflesAtMost(ALLOWED_SHUFFLES.getAndIncrement());
   }
 }

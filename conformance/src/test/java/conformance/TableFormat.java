@@ -1,5 +1,13 @@
 package conformance;
 
+import static conformance.suite.Fixture.fails;
+import static conformance.suite.Fixture.run;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
+import static dev.sparkperf.assertions.SparkPerfAssertions.measure;
+import static org.apache.spark.sql.functions.col;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import conformance.suite.Fixture;
 import dev.sparkperf.assertions.JoinStrategy;
 import dev.sparkperf.assertions.RunAssert;
@@ -12,16 +20,11 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
-import static dev.sparkperf.assertions.SparkPerfAssertions.measure;
-import static org.apache.spark.sql.functions.col;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import static conformance.suite.Fixture.fails;
-import static conformance.suite.Fixture.run;
-
-/** What has to hold for Delta and Iceberg alike. A subclass switches its format on through {@code conf}. */
+/**
+ * What has to hold for Delta and Iceberg alike. A subclass switches its format on through {@code
+ * conf}.
+ */
 abstract class TableFormat {
   private final String format;
 
@@ -33,34 +36,77 @@ abstract class TableFormat {
   void createTable(SparkSession spark) {
     spark.sql("DROP TABLE IF EXISTS sales");
     Fixture.orders(spark).repartition(col("month")).createOrReplaceTempView("generated");
-    spark.sql("CREATE TABLE sales USING " + format + " PARTITIONED BY (month) AS SELECT * FROM generated");
+    spark.sql(
+        "CREATE TABLE sales USING "
+            + format
+            + " PARTITIONED BY (month) AS SELECT * FROM generated");
     spark.catalog().dropTempView("generated");
-    spark.range(0, 8, 1, 1).selectExpr("id branch", "concat('city ', id) city").createOrReplaceTempView("branches");
+    spark
+        .range(0, 8, 1, 1)
+        .selectExpr("id branch", "concat('city ', id) city")
+        .createOrReplaceTempView("branches");
   }
 
   @Test
   void countsOnlyTheUsersWork(SparkSession spark) {
-    SparkRun run = measure(spark, () -> run(spark.table("sales").where("month < 2 AND amount > 5").select("id")));
+    SparkRun run =
+        measure(
+            spark, () -> run(spark.table("sales").where("month < 2 AND amount > 5").select("id")));
 
-    assertThat(List.<Number>of(run.actions(), run.jobs(), run.rowsRead("sales"), run.filesRead("sales"), run.partitionsRead("sales"))).as("%s", run).containsExactly(1, 1, 2000L, 2L, 2L);
-    assertThatRun(run).hasNoShuffle().leavesNothingCached().hasNoPitfalls().hasNoUdf().pushesFilterOn("sales", "amount").prunesPartitionsOn("sales", "month").readsOnlyColumns("sales", "id", "amount", "month");
-    fails("lacks that", () -> assertThatPlan(spark.table("sales").where("amount % 2 = 0")).pushesFilterOn("sales", "amount"));
-    fails("lacks that", () -> assertThatPlan(spark.table("sales").where("amount = 0")).prunesPartitionsOn("sales", "month"));
+    assertThat(
+            List.<Number>of(
+                run.actions(),
+                run.jobs(),
+                run.rowsRead("sales"),
+                run.filesRead("sales"),
+                run.partitionsRead("sales")))
+        .as("%s", run)
+        .containsExactly(1, 1, 2000L, 2L, 2L);
+    assertThatRun(run)
+        .hasNoShuffle()
+        .leavesNothingCached()
+        .hasNoPitfalls()
+        .hasNoUdf()
+        .pushesFilterOn("sales", "amount")
+        .prunesPartitionsOn("sales", "month")
+        .readsOnlyColumns("sales", "id", "amount", "month");
+    fails(
+        "lacks that",
+        () ->
+            assertThatPlan(spark.table("sales").where("amount % 2 = 0"))
+                .pushesFilterOn("sales", "amount"));
+    fails(
+        "lacks that",
+        () ->
+            assertThatPlan(spark.table("sales").where("amount = 0"))
+                .prunesPartitionsOn("sales", "month"));
   }
 
   @Test
   void skipsFilesByTheirStatistics(SparkSession spark) {
-    assertThat(measure(spark, () -> run(spark.table("sales").where("id < 10"))).filesRead("sales")).isEqualTo(1);
+    assertThat(measure(spark, () -> run(spark.table("sales").where("id < 10"))).filesRead("sales"))
+        .isEqualTo(1);
   }
 
   @Test
   @AssumeSize(table = "sales", size = "2TB")
   void assumesASizeAndMatchesABaseline(SparkSession spark) {
     Dataset<Row> sales = spark.table("sales");
-    assertThatRun(spark, () -> run(sales.join(sales.selectExpr("id", "amount other"), "id"))).usesOnlyJoins(JoinStrategy.SORT_MERGE);
+    assertThatRun(spark, () -> run(sales.join(sales.selectExpr("id", "amount other"), "id")))
+        .usesOnlyJoins(JoinStrategy.SORT_MERGE);
     fails("SINGLE_PARTITION", assertThatRun(spark, () -> run(sales.repartition(1)))::hasNoPitfalls);
 
-    Function<String, RunAssert> revenue = filter -> assertThatRun(spark, () -> run(sales.where(filter).join(spark.table("branches"), "branch").groupBy("city").sum("amount")));
+    Function<String, RunAssert> revenue =
+        filter ->
+            assertThatRun(
+                spark,
+                () ->
+                    run(
+                        sales
+                            .where(filter)
+                            .join(spark.table("branches"), "branch")
+                            .groupBy("city")
+                            .sum("amount")));
     revenue.apply("month = 1").broadcasts("branches").matchesBaseline(format);
     org.junit.jupiter.api.Assumptions.assumeFalse(Boolean.getBoolean("sparkperf.update"));
     fails("sales: 6 partitions read, was 1", () -> revenue.apply("true").matchesBaseline(format));
@@ -72,7 +118,11 @@ abstract class TableFormat {
     SparkRun run = measure(spark, () -> spark.table("fresh").writeTo("sales").append());
 
     assertThat(run.actions()).as("%s", run).isEqualTo(1);
-    assertThatRun(run).writesFilesAtMost(1).leavesNothingCached().hasShufflesAtMost(1).readsRowsAtMost("fresh", 6000);
+    assertThatRun(run)
+        .writesFilesAtMost(1)
+        .leavesNothingCached()
+        .hasShufflesAtMost(1)
+        .readsRowsAtMost("fresh", 6000);
     fails("1 was", () -> assertThatRun(run).writesFilesAtMost(0));
   }
 
@@ -80,11 +130,21 @@ abstract class TableFormat {
   @AssumeSize(table = "sales", size = "2TB")
   void seesAMerge(SparkSession spark) {
     Fixture.orders(spark).where("id BETWEEN 1000 AND 1499").createOrReplaceTempView("updates");
-    Function<String, SparkRun> merge = extra -> measure(spark, () -> spark.sql("MERGE INTO sales s USING updates u ON s.id = u.id " + extra + " WHEN MATCHED THEN UPDATE SET amount = 0"));
+    Function<String, SparkRun> merge =
+        extra ->
+            measure(
+                spark,
+                () ->
+                    spark.sql(
+                        "MERGE INTO sales s USING updates u ON s.id = u.id "
+                            + extra
+                            + " WHEN MATCHED THEN UPDATE SET amount = 0"));
 
     SparkRun pruned = merge.apply("AND s.month = 1");
     assertThat(pruned.actions()).as("%s", pruned).isEqualTo(1);
     assertThatRun(pruned).readsPartitionsAtMost("sales", 2).leavesNothingCached().hasNoPitfalls();
-    fails("partitions of sales", () -> assertThatRun(merge.apply("")).readsPartitionsAtMost("sales", 2));
+    fails(
+        "partitions of sales",
+        () -> assertThatRun(merge.apply("")).readsPartitionsAtMost("sales", 2));
   }
 }

@@ -1,13 +1,14 @@
 package shop;
 
-import java.nio.file.Path;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import static org.apache.spark.sql.functions.avg;
 import static org.apache.spark.sql.functions.broadcast;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.sum;
+
+import java.nio.file.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 
 /** The shop's revenue pipelines. */
 public final class Revenue {
@@ -41,6 +42,9 @@ public final class Revenue {
   /** A job as it runs in production: it reads tables, writes files and returns nothing. */
   public static void writeNightly(SparkSession spark, String month, Path out) {
     Dataset<Row> sales = paid(spark.table("orders")).where(col("month").equalTo(month));
-    total(enrich(sales, spark.table("branches")), "city").write().mode("overwrite").parquet(out.toString());
+    total(enrich(sales, spark.table("branches")), "city")
+        .write()
+        .mode("overwrite")
+        .parquet(out.toString());
   }
 }

@@ -1,5 +1,9 @@
 package shop;
 
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertBroadcastJoin;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertNoExchangeBetween;
+import static shop.Lesson.caught;
+
 import dev.sparkperf.junit.SparkPerfTest;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -9,10 +13,6 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertBroadcastJoin;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertNoExchangeBetween;
-
-import static shop.Lesson.caught;
 
 /** A sort-merge join moves every order across the network. A broadcast moves 8 branches. */
 @SparkPerfTest

@@ -1,5 +1,7 @@
 package shop;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.RunAssert;
 import dev.sparkperf.assertions.SparkPerfAssertions;
@@ -14,7 +16,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The README shows only code that is compiled here, and messages that Spark really caused. */
 class DocsTest {
@@ -32,14 +33,22 @@ class DocsTest {
         Files.readAllLines(source).forEach(line -> compiled.add(line.strip()));
       }
     }
-    Matcher snippets = Pattern.compile("(?s)```java(.*?)```").matcher(Files.readString(ROOT.resolve("README.md")));
-    assertThat(snippets.results().flatMap(snippet -> snippet.group(1).lines()).map(String::strip)).isNotEmpty().isSubsetOf(compiled);
+    Matcher snippets =
+        Pattern.compile("(?s)```java(.*?)```").matcher(Files.readString(ROOT.resolve("README.md")));
+    assertThat(snippets.results().flatMap(snippet -> snippet.group(1).lines()).map(String::strip))
+        .isNotEmpty()
+        .isSubsetOf(compiled);
   }
 
   @Test
   void everyPitfallAndCheckIsInTheManual() throws IOException {
-    assertThat(Files.readString(ROOT.resolve("docs/pitfalls.md"))).contains(Stream.of(Pitfall.values()).map(pitfall -> "### " + pitfall).toList());
-    Stream<String> checks = Stream.of(SparkPerfAssertions.class, WorkAssert.class, RunAssert.class).flatMap(type -> Stream.of(type.getDeclaredMethods())).filter(method -> Modifier.isPublic(method.getModifiers()) && !method.isSynthetic()).map(method -> "`" + method.getName() + "(");
+    assertThat(Files.readString(ROOT.resolve("docs/pitfalls.md")))
+        .contains(Stream.of(Pitfall.values()).map(pitfall -> "### " + pitfall).toList());
+    Stream<String> checks =
+        Stream.of(SparkPerfAssertions.class, WorkAssert.class, RunAssert.class)
+            .flatMap(type -> Stream.of(type.getDeclaredMethods()))
+            .filter(method -> Modifier.isPublic(method.getModifiers()) && !method.isSynthetic())
+            .map(method -> "`" + method.getName() + "(");
     assertThat(Files.readString(ROOT.resolve("docs/assertions.md"))).contains(checks.toList());
   }
 }

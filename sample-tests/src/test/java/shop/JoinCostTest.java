@@ -1,5 +1,10 @@
 package shop;
 
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
+import static org.apache.spark.sql.functions.broadcast;
+import static shop.Lesson.caught;
+
 import dev.sparkperf.junit.SparkPerfTest;
 import java.nio.file.Path;
 import org.apache.spark.sql.Dataset;
@@ -8,13 +13,10 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
-import static org.apache.spark.sql.functions.broadcast;
 
-import static shop.Lesson.caught;
-
-/** A join and then an aggregate costs three shuffles and two sorts, or one shuffle and a broadcast. */
+/**
+ * A join and then an aggregate costs three shuffles and two sorts, or one shuffle and a broadcast.
+ */
 @SparkPerfTest
 class JoinCostTest {
   @BeforeAll
@@ -24,14 +26,20 @@ class JoinCostTest {
 
   @Test
   void aBroadcastLeavesOneShuffle(SparkSession spark) {
-    Dataset<Row> revenue = Revenue.total(Revenue.enrich(spark.table("orders"), spark.table("branches")), "city");
+    Dataset<Row> revenue =
+        Revenue.total(Revenue.enrich(spark.table("orders"), spark.table("branches")), "city");
 
-    assertThatRun(spark, revenue::collectAsList).hasShufflesAtMost(1).hasSortsAtMost(0).broadcastsBytesAtMost("100KB");
+    assertThatRun(spark, revenue::collectAsList)
+        .hasShufflesAtMost(1)
+        .hasSortsAtMost(0)
+        .broadcastsBytesAtMost("100KB");
   }
 
   @Test
   void aSortMergeJoinIsCaught(SparkSession spark) {
-    Dataset<Row> revenue = Revenue.total(spark.table("orders").join(spark.table("branches").hint("merge"), "branch_id"), "city");
+    Dataset<Row> revenue =
+        Revenue.total(
+            spark.table("orders").join(spark.table("branches").hint("merge"), "branch_id"), "city");
 
     caught("found 3", () -> assertThatPlan(revenue).hasShufflesAtMost(1));
     caught("found 2", () -> assertThatPlan(revenue).hasSortsAtMost(0));
@@ -39,8 +47,11 @@ class JoinCostTest {
 
   @Test
   void anOversizedBroadcastIsCaught(SparkSession spark) {
-    Dataset<Row> wrongSide = broadcast(spark.table("orders")).join(spark.table("branches"), "branch_id");
+    Dataset<Row> wrongSide =
+        broadcast(spark.table("orders")).join(spark.table("branches"), "branch_id");
 
-    caught("broadcast of orders", () -> assertThatRun(spark, () -> Shop.run(wrongSide)).broadcastsBytesAtMost("100KB"));
+    caught(
+        "broadcast of orders",
+        () -> assertThatRun(spark, () -> Shop.run(wrongSide)).broadcastsBytesAtMost("100KB"));
   }
 }

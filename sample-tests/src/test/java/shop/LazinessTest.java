@@ -1,5 +1,8 @@
 package shop;
 
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
+import static shop.Lesson.caught;
+
 import dev.sparkperf.assertions.RunAssert;
 import dev.sparkperf.junit.IgnorePitfalls;
 import dev.sparkperf.junit.SparkPerfTest;
@@ -10,9 +13,6 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
-
-import static shop.Lesson.caught;
 
 /** Nothing runs until an action, and each action runs everything again. */
 @SparkPerfTest
@@ -31,12 +31,17 @@ class LazinessTest {
   @Test
   void aStrayCountDoublesTheWork(SparkSession spark) {
     Dataset<Row> baskets = Revenue.averageBasket(spark.table("orders"));
-    assertThatRun(spark, () -> Shop.run(baskets)).hasActionsAtMost(1).readsRowsAtMost("orders", 24_000);
+    assertThatRun(spark, () -> Shop.run(baskets))
+        .hasActionsAtMost(1)
+        .readsRowsAtMost("orders", 24_000);
 
-    RunAssert withCount = assertThatRun(spark, () -> {
-      baskets.count();
-      Shop.run(baskets);
-    });
+    RunAssert withCount =
+        assertThatRun(
+            spark,
+            () -> {
+              baskets.count();
+              Shop.run(baskets);
+            });
     caught("found 2", () -> withCount.hasActionsAtMost(1));
     caught("48,000 were", () -> withCount.readsRowsAtMost("orders", 24_000));
   }
@@ -45,10 +50,15 @@ class LazinessTest {
   void aCacheSparesTheSecondAction(SparkSession spark) {
     Dataset<Row> baskets = Revenue.averageBasket(spark.table("orders"));
 
-    assertThatRun(spark, () -> {
-      baskets.cache().count();
-      Shop.run(baskets);
-      baskets.unpersist();
-    }).readsRowsAtMost("orders", 24_000).readsFromCache().leavesNothingCached();
+    assertThatRun(
+            spark,
+            () -> {
+              baskets.cache().count();
+              Shop.run(baskets);
+              baskets.unpersist();
+            })
+        .readsRowsAtMost("orders", 24_000)
+        .readsFromCache()
+        .leavesNothingCached();
   }
 }

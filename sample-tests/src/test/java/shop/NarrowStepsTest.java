@@ -1,5 +1,8 @@
 package shop;
 
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertNoExchangeBetween;
+import static shop.Lesson.caught;
+
 import dev.sparkperf.junit.SparkPerfTest;
 import java.nio.file.Path;
 import org.apache.spark.sql.Dataset;
@@ -8,9 +11,6 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertNoExchangeBetween;
-
-import static shop.Lesson.caught;
 
 /** Filters and new columns work within a partition. Grouping has to bring equal keys together. */
 @SparkPerfTest
@@ -31,6 +31,8 @@ class NarrowStepsTest {
   void aGroupByIsCaught(SparkSession spark) {
     Dataset<Row> orders = spark.table("orders");
 
-    caught("for an aggregate", () -> assertNoExchangeBetween(orders, Revenue.total(orders, "category")));
+    caught(
+        "for an aggregate",
+        () -> assertNoExchangeBetween(orders, Revenue.total(orders, "category")));
   }
 }

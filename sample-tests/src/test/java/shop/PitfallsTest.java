@@ -1,5 +1,8 @@
 package shop;
 
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
+import static shop.Lesson.caught;
+
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.RunAssert;
 import dev.sparkperf.junit.AssumeSize;
@@ -12,9 +15,6 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
-
-import static shop.Lesson.caught;
 
 /** The pitfall rules need no budget from you, only the sizes of the large tables. */
 @SparkPerfTest
@@ -29,15 +29,21 @@ class PitfallsTest {
   void aSummaryMayGoIntoOneFile(SparkSession spark, @TempDir Path out) {
     Dataset<Row> summary = Revenue.total(spark.table("orders"), "category");
 
-    assertThatRun(spark, () -> summary.coalesce(1).write().mode("overwrite").csv(out.toString())).hasNoPitfalls();
+    assertThatRun(spark, () -> summary.coalesce(1).write().mode("overwrite").csv(out.toString()))
+        .hasNoPitfalls();
   }
 
   @Test
   @IgnorePitfalls(reason = "the lesson shows the mistake")
   void allOrdersInOneFileIsCaught(SparkSession spark, @TempDir Path out) {
-    RunAssert export = assertThatRun(spark, () -> spark.table("orders").coalesce(1).write().mode("overwrite").csv(out.toString()));
+    RunAssert export =
+        assertThatRun(
+            spark,
+            () -> spark.table("orders").coalesce(1).write().mode("overwrite").csv(out.toString()));
 
     caught("SINGLE_PARTITION", export::hasNoPitfalls);
-    export.ignoring(Pitfall.SINGLE_PARTITION, "the auditor takes one file, once a year").hasNoPitfalls();
+    export
+        .ignoring(Pitfall.SINGLE_PARTITION, "the auditor takes one file, once a year")
+        .hasNoPitfalls();
   }
 }

@@ -1,5 +1,10 @@
 package shop;
 
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assumeSize;
+import static shop.Lesson.caught;
+
 import dev.sparkperf.assertions.AssumedSize;
 import dev.sparkperf.junit.AssumeSize;
 import dev.sparkperf.junit.SparkPerfTest;
@@ -10,13 +15,10 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assumeSize;
 
-import static shop.Lesson.caught;
-
-/** On a fixture Spark broadcasts everything. An assumed size shows the plan that production gets. */
+/**
+ * On a fixture Spark broadcasts everything. An assumed size shows the plan that production gets.
+ */
 @SparkPerfTest
 class ProductionSizeTest {
   @BeforeAll
@@ -36,10 +38,12 @@ class ProductionSizeTest {
 
   @Test
   void aJoinThatOnlyFixturesCanBroadcastIsCaught(SparkSession spark) {
-    Dataset<Row> history = Customers.history(spark.table("orders"), spark.table("customers"), spark.table("branches"));
+    Dataset<Row> history =
+        Customers.history(spark.table("orders"), spark.table("customers"), spark.table("branches"));
     assertThatPlan(history).doesNotShuffle("orders");
 
-    try (AssumedSize orders = assumeSize(spark, "orders", "2TB"); AssumedSize customers = assumeSize(spark, "customers", "50GB")) {
+    try (AssumedSize orders = assumeSize(spark, "orders", "2TB");
+        AssumedSize customers = assumeSize(spark, "customers", "50GB")) {
       caught("hash(customer_id)", () -> assertThatPlan(history).doesNotShuffle("orders"));
     }
   }

@@ -1,11 +1,12 @@
 package conformance.suite;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sparkperf.junit.SparkPerfTest;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
-import static org.assertj.core.api.Assertions.assertThat;
 
 @SparkPerfTest(conf = "spark.sql.shuffle.partitions=3")
 @TestMethodOrder(MethodOrderer.MethodName.class)
@@ -23,6 +24,11 @@ class SessionsTest extends Fixture {
   @Test
   void b_isolates(SparkSession spark) {
     assertThat(spark.conf().get("spark.sql.shuffle.partitions")).isEqualTo("3");
-    assertThat(spark.catalog().tableExists("mine") || spark.catalog().tableExists("global_temp.ours") || spark.catalog().functionExists("twice") || spark.catalog().isCached("orders")).isFalse();
+    assertThat(
+            spark.catalog().tableExists("mine")
+                || spark.catalog().tableExists("global_temp.ours")
+                || spark.catalog().functionExists("twice")
+                || spark.catalog().isCached("orders"))
+        .isFalse();
   }
 }

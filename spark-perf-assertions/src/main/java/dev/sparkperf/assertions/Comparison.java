@@ -55,7 +55,16 @@ public final class Comparison {
 
   @Override
   public String toString() {
-    return Text.ratio(ratio()) + " (" + Text.ratio(ratioLow()) + " to " + Text.ratio(ratioHigh()) + ") over " + pairs.count() + " pairs: "
-        + Text.millis(Pairs.median(pairs.candidateNanos())) + " against " + Text.millis(Pairs.median(pairs.referenceNanos()));
+    return Text.ratio(ratio())
+        + " ("
+        + Text.ratio(ratioLow())
+        + " to "
+        + Text.ratio(ratioHigh())
+        + ") over "
+        + pairs.count()
+        + " pairs: "
+        + Text.millis(Pairs.median(pairs.candidateNanos()))
+        + " against "
+        + Text.millis(Pairs.median(pairs.referenceNanos()));
   }
 }

@@ -5,8 +5,8 @@ import dev.sparkperf.assertions.internal.check.RunChecks;
 import dev.sparkperf.assertions.internal.check.ScanChecks;
 
 /**
- * Checks on all that a block ran, made by {@link SparkPerfAssertions#assertThatRun}. Every check but
- * {@link #triggersNoJob()} refuses a block that ran no job. Counts are summed over the block.
+ * Checks on all that a block ran, made by {@link SparkPerfAssertions#assertThatRun}. Every check
+ * but {@link #triggersNoJob()} refuses a block that ran no job. Counts are summed over the block.
  *
  * <p>In the examples, {@code orders} has 24,000 rows in 24 monthly partitions of one file each.
  */
@@ -64,7 +64,8 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
   }
 
   /**
-   * The table's source puts out at most {@code n} rows, before the filters that Spark applies itself.
+   * The table's source puts out at most {@code n} rows, before the filters that Spark applies
+   * itself.
    *
    * <pre>{@code
    * assertThatRun(spark, () -> orders.where("month = '2026-01'").count()).readsRowsAtMost("orders", 1000); // passes
@@ -96,7 +97,8 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
    * }</pre>
    */
   public RunAssert readsPartitionsAtMost(String table, long n) {
-    return check(call("readsPartitionsAtMost", table, n), it -> ScanChecks.partitionsAtMost(it, table, n));
+    return check(
+        call("readsPartitionsAtMost", table, n), it -> ScanChecks.partitionsAtMost(it, table, n));
   }
 
   /**
@@ -121,7 +123,8 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
    * }</pre>
    */
   public RunAssert shufflesBytesAtMost(String size) {
-    return check(call("shufflesBytesAtMost", size), it -> ExchangeChecks.shuffledBytesAtMost(it, size));
+    return check(
+        call("shufflesBytesAtMost", size), it -> ExchangeChecks.shuffledBytesAtMost(it, size));
   }
 
   /**
@@ -133,12 +136,13 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
    * }</pre>
    */
   public RunAssert broadcastsBytesAtMost(String size) {
-    return check(call("broadcastsBytesAtMost", size), it -> ExchangeChecks.broadcastBytesAtMost(it, size));
+    return check(
+        call("broadcastsBytesAtMost", size), it -> ExchangeChecks.broadcastBytesAtMost(it, size));
   }
 
   /**
-   * Each shuffle is read in {@code min} to {@code max} partitions, after adaptive coalescing. The one
-   * partition of a global aggregate or a limit is judged only if there is no other shuffle.
+   * Each shuffle is read in {@code min} to {@code max} partitions, after adaptive coalescing. The
+   * one partition of a global aggregate or a limit is judged only if there is no other shuffle.
    *
    * <pre>{@code
    * assertThatRun(spark, () -> orders.repartition(8).collect()).hasShufflePartitionsBetween(4, 16);   // passes
@@ -146,7 +150,9 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
    * }</pre>
    */
   public RunAssert hasShufflePartitionsBetween(int min, int max) {
-    return check(call("hasShufflePartitionsBetween", min, max), it -> ExchangeChecks.partitionsBetween(it, min, max));
+    return check(
+        call("hasShufflePartitionsBetween", min, max),
+        it -> ExchangeChecks.partitionsBetween(it, min, max));
   }
 
   /**
@@ -158,7 +164,9 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
    * }</pre>
    */
   public RunAssert hasShufflePartitionSizeAtMost(String size) {
-    return check(call("hasShufflePartitionSizeAtMost", size), it -> ExchangeChecks.partitionSizeAtMost(it, size));
+    return check(
+        call("hasShufflePartitionSizeAtMost", size),
+        it -> ExchangeChecks.partitionSizeAtMost(it, size));
   }
 
   /**

@@ -21,11 +21,12 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * The entry to all assertions. A false claim throws {@link AssertionError}. One that cannot be judged
- * as written, or could not have failed, is refused with {@link IllegalArgumentException}.
+ * The entry to all assertions. A false claim throws {@link AssertionError}. One that cannot be
+ * judged as written, or could not have failed, is refused with {@link IllegalArgumentException}.
  *
- * <p>Timed assertions run both sides in pairs, in random order, until a sequential test decides. They
- * compute every row and column of a Dataset and keep none. Prefer a count where one tells the story.
+ * <p>Timed assertions run both sides in pairs, in random order, until a sequential test decides.
+ * They compute every row and column of a Dataset and keep none. Prefer a count where one tells the
+ * story.
  */
 public final class SparkPerfAssertions {
   private SparkPerfAssertions() {}
@@ -41,8 +42,13 @@ public final class SparkPerfAssertions {
    */
   public static void assertNoExchangeBetween(Dataset<?> upstream, Dataset<?> downstream) {
     String check = "assertNoExchangeBetween";
-    Planner.Nested plans = Judge.evaluate(check, () -> Planner.plan(downstream, "downstream", upstream, "upstream"));
-    Judge.judge(check, plans.query(), work -> ExchangeBetween.check(work, plans.part(), plans.selection()), Judge::plainFailure);
+    Planner.Nested plans =
+        Judge.evaluate(check, () -> Planner.plan(downstream, "downstream", upstream, "upstream"));
+    Judge.judge(
+        check,
+        plans.query(),
+        work -> ExchangeBetween.check(work, plans.part(), plans.selection()),
+        Judge::plainFailure);
   }
 
   /**
@@ -56,11 +62,16 @@ public final class SparkPerfAssertions {
    */
   public static void assertBroadcastJoin(Dataset<?> query) {
     String check = "assertBroadcastJoin";
-    Judge.judge(check, Judge.evaluate(check, () -> Planner.plan(query)), ShapeChecks::allJoinsBroadcast, Judge::plainFailure);
+    Judge.judge(
+        check,
+        Judge.evaluate(check, () -> Planner.plan(query)),
+        ShapeChecks::allJoinsBroadcast,
+        Judge::plainFailure);
   }
 
   /**
-   * Wherever {@code side} first meets a join in {@code query}, it is the broadcast input of a hash join.
+   * Wherever {@code side} first meets a join in {@code query}, it is the broadcast input of a hash
+   * join.
    *
    * <pre>{@code
    * assertBroadcastJoin(orders.join(broadcast(branches), "branch_id"), branches); // passes
@@ -69,13 +80,19 @@ public final class SparkPerfAssertions {
    */
   public static void assertBroadcastJoin(Dataset<?> query, Dataset<?> side) {
     String check = "assertBroadcastJoin(side)";
-    Planner.Nested plans = Judge.evaluate(check, () -> Planner.plan(query, "the query", side, "the side"));
-    Judge.judge(check, plans.query(), work -> MovementChecks.broadcast(work, plans.part(), plans.selection()), Judge::plainFailure);
+    Planner.Nested plans =
+        Judge.evaluate(check, () -> Planner.plan(query, "the query", side, "the side"));
+    Judge.judge(
+        check,
+        plans.query(),
+        work -> MovementChecks.broadcast(work, plans.part(), plans.selection()),
+        Judge::plainFailure);
   }
 
   /**
-   * Reading {@code data} from the cache is at least {@code factor} times as fast as computing it. The
-   * assertion fills a cache of its own, untimed, and drops it. A Dataset that is cached is refused.
+   * Reading {@code data} from the cache is at least {@code factor} times as fast as computing it.
+   * The assertion fills a cache of its own, untimed, and drops it. A Dataset that is cached is
+   * refused.
    *
    * <pre>{@code
    * assertCacheSpeedupAtLeast(millionsOfOrders.groupBy("branch_id").count(), 2); // passes
@@ -87,7 +104,8 @@ public final class SparkPerfAssertions {
   }
 
   /** {@link #assertCacheSpeedupAtLeast(Dataset, double)} with other limits. */
-  public static Comparison assertCacheSpeedupAtLeast(Dataset<?> data, double factor, Timing timing) {
+  public static Comparison assertCacheSpeedupAtLeast(
+      Dataset<?> data, double factor, Timing timing) {
     return assertCacheSpeedupAtLeast(data, TimedRuns::drain, factor, timing);
   }
 
@@ -99,13 +117,18 @@ public final class SparkPerfAssertions {
    * assertCacheSpeedupAtLeast(spark.range(100), Dataset::count, 2);                       // fails
    * }</pre>
    */
-  public static <T> Comparison assertCacheSpeedupAtLeast(Dataset<T> data, Consumer<Dataset<T>> action, double factor) {
+  public static <T> Comparison assertCacheSpeedupAtLeast(
+      Dataset<T> data, Consumer<Dataset<T>> action, double factor) {
     return assertCacheSpeedupAtLeast(data, action, factor, Timing.defaults());
   }
 
   /** {@link #assertCacheSpeedupAtLeast(Dataset, Consumer, double)} with other limits. */
-  public static <T> Comparison assertCacheSpeedupAtLeast(Dataset<T> data, Consumer<Dataset<T>> action, double factor, Timing timing) {
-    return timed("assertCacheSpeedupAtLeast(" + factor + ")", data::sparkSession, () -> Contests.cache(data, action, factor, timing));
+  public static <T> Comparison assertCacheSpeedupAtLeast(
+      Dataset<T> data, Consumer<Dataset<T>> action, double factor, Timing timing) {
+    return timed(
+        "assertCacheSpeedupAtLeast(" + factor + ")",
+        data::sparkSession,
+        () -> Contests.cache(data, action, factor, timing));
   }
 
   /**
@@ -123,8 +146,12 @@ public final class SparkPerfAssertions {
   }
 
   /** {@link #assertBuiltinFasterThanUdf(Dataset, Dataset)} with other limits. */
-  public static Comparison assertBuiltinFasterThanUdf(Dataset<?> builtin, Dataset<?> udf, Timing timing) {
-    return timed("assertBuiltinFasterThanUdf", builtin::sparkSession, () -> Contests.builtinAgainstUdf(builtin, udf, timing));
+  public static Comparison assertBuiltinFasterThanUdf(
+      Dataset<?> builtin, Dataset<?> udf, Timing timing) {
+    return timed(
+        "assertBuiltinFasterThanUdf",
+        builtin::sparkSession,
+        () -> Contests.builtinAgainstUdf(builtin, udf, timing));
   }
 
   /**
@@ -135,13 +162,18 @@ public final class SparkPerfAssertions {
    * assertSpeedupAtLeast(orders, orders, 1.5);                                    // fails
    * }</pre>
    */
-  public static Comparison assertSpeedupAtLeast(Dataset<?> candidate, Dataset<?> reference, double factor) {
+  public static Comparison assertSpeedupAtLeast(
+      Dataset<?> candidate, Dataset<?> reference, double factor) {
     return assertSpeedupAtLeast(candidate, reference, factor, Timing.defaults());
   }
 
   /** {@link #assertSpeedupAtLeast(Dataset, Dataset, double)} with other limits. */
-  public static Comparison assertSpeedupAtLeast(Dataset<?> candidate, Dataset<?> reference, double factor, Timing timing) {
-    return timed("assertSpeedupAtLeast(" + factor + ")", candidate::sparkSession, () -> Contests.datasets(Claim.faster(factor), candidate, reference, timing));
+  public static Comparison assertSpeedupAtLeast(
+      Dataset<?> candidate, Dataset<?> reference, double factor, Timing timing) {
+    return timed(
+        "assertSpeedupAtLeast(" + factor + ")",
+        candidate::sparkSession,
+        () -> Contests.datasets(Claim.faster(factor), candidate, reference, timing));
   }
 
   /**
@@ -152,13 +184,18 @@ public final class SparkPerfAssertions {
    * assertSpeedupAtLeast(spark, () -> oldJob(spark), () -> oldJob(spark), 1.5); // fails
    * }</pre>
    */
-  public static Comparison assertSpeedupAtLeast(SparkSession spark, Job candidate, Job reference, double factor) {
+  public static Comparison assertSpeedupAtLeast(
+      SparkSession spark, Job candidate, Job reference, double factor) {
     return assertSpeedupAtLeast(spark, candidate, reference, factor, Timing.defaults());
   }
 
   /** {@link #assertSpeedupAtLeast(SparkSession, Job, Job, double)} with other limits. */
-  public static Comparison assertSpeedupAtLeast(SparkSession spark, Job candidate, Job reference, double factor, Timing timing) {
-    return timed("assertSpeedupAtLeast(" + factor + ")", () -> spark, () -> Contests.jobs(spark, Claim.faster(factor), candidate, reference, timing));
+  public static Comparison assertSpeedupAtLeast(
+      SparkSession spark, Job candidate, Job reference, double factor, Timing timing) {
+    return timed(
+        "assertSpeedupAtLeast(" + factor + ")",
+        () -> spark,
+        () -> Contests.jobs(spark, Claim.faster(factor), candidate, reference, timing));
   }
 
   /**
@@ -169,13 +206,18 @@ public final class SparkPerfAssertions {
    * assertSlowdownAtMost(orders.orderBy("amount"), orders, 1.5);   // fails
    * }</pre>
    */
-  public static Comparison assertSlowdownAtMost(Dataset<?> candidate, Dataset<?> reference, double factor) {
+  public static Comparison assertSlowdownAtMost(
+      Dataset<?> candidate, Dataset<?> reference, double factor) {
     return assertSlowdownAtMost(candidate, reference, factor, Timing.defaults());
   }
 
   /** {@link #assertSlowdownAtMost(Dataset, Dataset, double)} with other limits. */
-  public static Comparison assertSlowdownAtMost(Dataset<?> candidate, Dataset<?> reference, double factor, Timing timing) {
-    return timed("assertSlowdownAtMost(" + factor + ")", candidate::sparkSession, () -> Contests.datasets(Claim.notSlower(factor), candidate, reference, timing));
+  public static Comparison assertSlowdownAtMost(
+      Dataset<?> candidate, Dataset<?> reference, double factor, Timing timing) {
+    return timed(
+        "assertSlowdownAtMost(" + factor + ")",
+        candidate::sparkSession,
+        () -> Contests.datasets(Claim.notSlower(factor), candidate, reference, timing));
   }
 
   /**
@@ -186,13 +228,18 @@ public final class SparkPerfAssertions {
    * assertSlowdownAtMost(spark, () -> oldJob(spark), () -> newJob(spark), 1.25); // fails
    * }</pre>
    */
-  public static Comparison assertSlowdownAtMost(SparkSession spark, Job candidate, Job reference, double factor) {
+  public static Comparison assertSlowdownAtMost(
+      SparkSession spark, Job candidate, Job reference, double factor) {
     return assertSlowdownAtMost(spark, candidate, reference, factor, Timing.defaults());
   }
 
   /** {@link #assertSlowdownAtMost(SparkSession, Job, Job, double)} with other limits. */
-  public static Comparison assertSlowdownAtMost(SparkSession spark, Job candidate, Job reference, double factor, Timing timing) {
-    return timed("assertSlowdownAtMost(" + factor + ")", () -> spark, () -> Contests.jobs(spark, Claim.notSlower(factor), candidate, reference, timing));
+  public static Comparison assertSlowdownAtMost(
+      SparkSession spark, Job candidate, Job reference, double factor, Timing timing) {
+    return timed(
+        "assertSlowdownAtMost(" + factor + ")",
+        () -> spark,
+        () -> Contests.jobs(spark, Claim.notSlower(factor), candidate, reference, timing));
   }
 
   /**
@@ -233,8 +280,8 @@ public final class SparkPerfAssertions {
   }
 
   /**
-   * Runs the block once, and gives its counts. Blocks may nest. One that overlaps a block on another
-   * thread is refused.
+   * Runs the block once, and gives its counts. Blocks may nest. One that overlaps a block on
+   * another thread is refused.
    *
    * <pre>{@code
    * System.out.println(measure(spark, () -> orders.groupBy("status").count().collect()));
@@ -274,11 +321,19 @@ public final class SparkPerfAssertions {
   public static void assertScalesLinearly(SparkSession spark, long rows, SizedJob job) {
     String check = "assertScalesLinearly(" + rows + ")";
     List<Long> sizes = Judge.evaluate(check, () -> GrowthCheck.sizes(rows));
-    List<Work> runs = Recording.unwatched(spark, () -> sizes.stream().map(size -> Recording.of(spark, () -> job.run(size))).toList());
-    Judge.judge(check, runs.get(runs.size() - 1), largest -> GrowthCheck.check(rows, runs), Judge::plainFailure);
+    List<Work> runs =
+        Recording.unwatched(
+            spark,
+            () -> sizes.stream().map(size -> Recording.of(spark, () -> job.run(size))).toList());
+    Judge.judge(
+        check,
+        runs.get(runs.size() - 1),
+        largest -> GrowthCheck.check(rows, runs),
+        Judge::plainFailure);
   }
 
-  private static Comparison timed(String check, Supplier<SparkSession> spark, Supplier<Pairs> contest) {
+  private static Comparison timed(
+      String check, Supplier<SparkSession> spark, Supplier<Pairs> contest) {
     Pairs pairs = Judge.evaluate(check, contest);
     Work nothing = new Work(false, List.of(), List.of(), Sessions.conditions(spark.get()));
     Judge.judge(check, nothing, unused -> pairs.verdict(), Judge::plainFailure);

@@ -19,10 +19,22 @@ public final class Timing {
 
   private Timing(int warmUpPairs, int minPairs, int maxPairs, Duration budget) {
     if (warmUpPairs < 0 || budget.isNegative() || budget.isZero()) {
-      throw new IllegalArgumentException("The warm-up cannot be negative and the budget must be positive, but they are " + warmUpPairs + " and " + budget + ".");
+      throw new IllegalArgumentException(
+          "The warm-up cannot be negative and the budget must be positive, but they are "
+              + warmUpPairs
+              + " and "
+              + budget
+              + ".");
     }
     if (minPairs < Pairs.FEWEST || maxPairs < minPairs) {
-      throw new IllegalArgumentException("A verdict needs at least " + Pairs.FEWEST + " pairs, and the maximum cannot be below the minimum, but they are " + minPairs + " and " + maxPairs + ".");
+      throw new IllegalArgumentException(
+          "A verdict needs at least "
+              + Pairs.FEWEST
+              + " pairs, and the maximum cannot be below the minimum, but they are "
+              + minPairs
+              + " and "
+              + maxPairs
+              + ".");
     }
     this.warmUpPairs = warmUpPairs;
     this.minPairs = minPairs;

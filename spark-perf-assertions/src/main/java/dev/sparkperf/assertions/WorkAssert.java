@@ -1,5 +1,8 @@
 package dev.sparkperf.assertions;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.sparkperf.assertions.internal.baseline.BaselineCheck;
 import dev.sparkperf.assertions.internal.check.Guards;
 import dev.sparkperf.assertions.internal.check.MovementChecks;
@@ -17,23 +20,21 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import org.assertj.core.api.AbstractAssert;
 
 /**
- * The checks that plans and runs share. A false claim throws {@link AssertionError}. One that cannot
- * be judged, or could not have failed, is refused with {@link IllegalArgumentException}.
+ * The checks that plans and runs share. A false claim throws {@link AssertionError}. One that
+ * cannot be judged, or could not have failed, is refused with {@link IllegalArgumentException}.
  *
- * <p>A table is named by its catalog name, a view over it, or the last segments of its path. A check
- * on a table holds for every scan of it. The examples use {@link PlanAssert}, with a large Parquet
- * table {@code orders}, partitioned by month, and a small one, {@code branches}.
+ * <p>A table is named by its catalog name, a view over it, or the last segments of its path. A
+ * check on a table holds for every scan of it. The examples use {@link PlanAssert}, with a large
+ * Parquet table {@code orders}, partitioned by month, and a small one, {@code branches}.
  *
  * @param <S> this class, for chaining
  * @param <A> what is checked
  */
-public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends AbstractAssert<S, A> permits PlanAssert, RunAssert {
+public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends AbstractAssert<S, A>
+    permits PlanAssert, RunAssert {
   private final Work work;
   private final Map<Pitfall, String> ignored = new EnumMap<>(Pitfall.class);
 
@@ -148,7 +149,9 @@ public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends A
    * }</pre>
    */
   public S usesOnlyJoins(JoinStrategy... strategies) {
-    return check(call("usesOnlyJoins", (Object[]) strategies), it -> ShapeChecks.onlyJoins(it, Set.copyOf(List.of(strategies))));
+    return check(
+        call("usesOnlyJoins", (Object[]) strategies),
+        it -> ShapeChecks.onlyJoins(it, Set.copyOf(List.of(strategies))));
   }
 
   /**
@@ -160,7 +163,8 @@ public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends A
    * }</pre>
    */
   public S pushesFilterOn(String table, String column) {
-    return check(call("pushesFilterOn", table, column), it -> ScanChecks.filtered(it, table, column));
+    return check(
+        call("pushesFilterOn", table, column), it -> ScanChecks.filtered(it, table, column));
   }
 
   /**
@@ -172,7 +176,8 @@ public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends A
    * }</pre>
    */
   public S prunesPartitionsOn(String table, String column) {
-    return check(call("prunesPartitionsOn", table, column), it -> ScanChecks.pruned(it, table, column));
+    return check(
+        call("prunesPartitionsOn", table, column), it -> ScanChecks.pruned(it, table, column));
   }
 
   /**
@@ -184,7 +189,9 @@ public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends A
    * }</pre>
    */
   public S readsOnlyColumns(String table, String... columns) {
-    return check(call("readsOnlyColumns", table, String.join(", ", columns)), it -> ScanChecks.onlyColumns(it, table, List.of(columns)));
+    return check(
+        call("readsOnlyColumns", table, String.join(", ", columns)),
+        it -> ScanChecks.onlyColumns(it, table, List.of(columns)));
   }
 
   /**
@@ -264,7 +271,9 @@ public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends A
    * }</pre>
    */
   public S matchesBaseline(String name) {
-    return check(call("matchesBaseline", name), it -> BaselineCheck.check(it, name, ignored.keySet(), Hosts.current()));
+    return check(
+        call("matchesBaseline", name),
+        it -> BaselineCheck.check(it, name, ignored.keySet(), Hosts.current()));
   }
 
   S check(String call, Function<Work, Verdict> evaluation) {
@@ -284,7 +293,9 @@ public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends A
   /** The text goes in as an argument, since a plan may hold a percent sign. */
   private AssertionError toError(Result result) {
     Result.Diff diff = result.baseline();
-    return diff == null ? failure("%s", result.message()) : failureWithActualExpected(diff.actual(), diff.expected(), "%s", result.message());
+    return diff == null
+        ? failure("%s", result.message())
+        : failureWithActualExpected(diff.actual(), diff.expected(), "%s", result.message());
   }
 
   static String call(String method, Object... arguments) {

@@ -1,4 +1,7 @@
-/** Assertions on Spark plans, runs and timings. Start at {@link dev.sparkperf.assertions.SparkPerfAssertions}. */
+/**
+ * Assertions on Spark plans, runs and timings. Start at {@link
+ * dev.sparkperf.assertions.SparkPerfAssertions}.
+ */
 @NullMarked
 package dev.sparkperf.assertions;
 

@@ -3,11 +3,10 @@ package dev.sparkperf.assertions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.extension.ExtensionContext;
-
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Points baselines at a temporary folder, unless the build names one. */
 final class BaselineFolder implements BeforeEachCallback, AfterEachCallback {

@@ -1,20 +1,5 @@
 package dev.sparkperf.assertions;
 
-import java.util.concurrent.CompletableFuture;
-
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
 import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
 import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
 import static dev.sparkperf.assertions.SparkPerfAssertions.assumeSize;
@@ -26,6 +11,20 @@ import static org.apache.spark.sql.functions.sum;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.opentest4j.AssertionFailedError;
 
 class BaselineTest extends WithSpark {
@@ -33,7 +32,15 @@ class BaselineTest extends WithSpark {
   @TempDir Path folder;
 
   private RunAssert job(Dataset<Row> monthly, String filter, Dataset<Row> branches) {
-    return assertThatRun(spark, () -> drain(monthly.where(filter).join(branches, "k").groupBy("name").agg(sum(twice().apply(col("amount"))))));
+    return assertThatRun(
+        spark,
+        () ->
+            drain(
+                monthly
+                    .where(filter)
+                    .join(branches, "k")
+                    .groupBy("name")
+                    .agg(sum(twice().apply(col("amount"))))));
   }
 
   private RunAssert job() {
@@ -45,23 +52,40 @@ class BaselineTest extends WithSpark {
     Path stored = Path.of("src/test/resources/baselines/format-1.baseline");
     Files.copy(stored, baselines.file("v1"));
     job().matchesBaseline("v1");
-    assertFails(() -> job(monthly(), "status <> 'x'", branches().hint("merge")).matchesBaseline("v1"), "monthly: 6 partitions read, was 1", "the join on k lost its broadcast", "lost partition pruning on month");
+    assertFails(
+        () -> job(monthly(), "status <> 'x'", branches().hint("merge")).matchesBaseline("v1"),
+        "monthly: 6 partitions read, was 1",
+        "the join on k lost its broadcast",
+        "lost partition pruning on month");
   }
 
   @Test
   void onlyAnUpdateWrites() {
-    assertFails(() -> job().matchesBaseline("team/nightly job"), "no such file", "-Dsparkperf.update=true");
+    assertFails(
+        () -> job().matchesBaseline("team/nightly job"), "no such file", "-Dsparkperf.update=true");
     assertThat(baselines.file("team/nightly job")).doesNotExist();
     baselines.recordIfMissing(job(), "team/nightly job");
-    assertThat(baselines.file("team/nightly job").getParent().toFile().list()).containsExactly("nightly job.baseline");
+    assertThat(baselines.file("team/nightly job").getParent().toFile().list())
+        .containsExactly("nightly job.baseline");
   }
 
   @Test
   void holdsNothingThatVariesOrIsPrivate() throws IOException {
-    monthly().repartition(col("month")).write().partitionBy("month").parquet(folder.resolve("monthly").toString());
+    monthly()
+        .repartition(col("month"))
+        .write()
+        .partitionBy("month")
+        .parquet(folder.resolve("monthly").toString());
     baselines.recordIfMissing(job(), "here");
-    baselines.recordIfMissing(job(spark.read().parquet(folder.resolve("monthly").toString()), "month = 2 AND status <> 'other'", branches().selectExpr("k", "name alias").withColumnRenamed("alias", "name")), "there");
-    assertThat(Files.readString(baselines.file("here"))).isEqualTo(Files.readString(baselines.file("there"))).doesNotContain("secret", "/");
+    baselines.recordIfMissing(
+        job(
+            spark.read().parquet(folder.resolve("monthly").toString()),
+            "month = 2 AND status <> 'other'",
+            branches().selectExpr("k", "name alias").withColumnRenamed("alias", "name")),
+        "there");
+    assertThat(Files.readString(baselines.file("here")))
+        .isEqualTo(Files.readString(baselines.file("there")))
+        .doesNotContain("secret", "/");
   }
 
   @Test
@@ -71,10 +95,14 @@ class BaselineTest extends WithSpark {
     job().matchesBaseline("slow");
 
     baselines.recordIfMissing(job(), "fast");
-    assertThatThrownBy(() -> slow.matchesBaseline("fast")).isInstanceOfSatisfying(AssertionFailedError.class, error -> {
-      assertThat(error.getExpected().getStringRepresentation()).contains("join broadcast-hash");
-      assertThat(error.getActual().getStringRepresentation()).contains("join sort-merge");
-    });
+    assertThatThrownBy(() -> slow.matchesBaseline("fast"))
+        .isInstanceOfSatisfying(
+            AssertionFailedError.class,
+            error -> {
+              assertThat(error.getExpected().getStringRepresentation())
+                  .contains("join broadcast-hash");
+              assertThat(error.getActual().getStringRepresentation()).contains("join sort-merge");
+            });
     BaselineFolder.updating(() -> slow.matchesBaseline("fast"));
     slow.matchesBaseline("fast");
   }
@@ -84,17 +112,34 @@ class BaselineTest extends WithSpark {
     Dataset<Row> joined = orders().join(branches(), "k");
     try (AssumedSize large = assumeSize(spark, "orders", "2 TB")) {
       baselines.recordIfMissing(assertThatPlan(joined.select("name")), "plan");
-      assertFails(() -> assertThatPlan(joined.select("name", "g")).matchesBaseline("plan"), "orders: also reads g");
-      assertFails(() -> assertThatPlan(joined.select("name").distinct()).matchesBaseline("plan"), "shuffles: 1 (new: shuffle hash by(name)), was 0", ">     shuffle hash(name)");
-      assertFails(() -> assertThatPlan(broadcast(orders()).join(branches(), "k").select("name")).matchesBaseline("plan"), "broadcasts orders, was branches");
-      assertFails(() -> assertThatRun(spark, () -> drain(joined.select("name"))).matchesBaseline("plan"), "is of a plan, and this is a run");
+      assertFails(
+          () -> assertThatPlan(joined.select("name", "g")).matchesBaseline("plan"),
+          "orders: also reads g");
+      assertFails(
+          () -> assertThatPlan(joined.select("name").distinct()).matchesBaseline("plan"),
+          "shuffles: 1 (new: shuffle hash by(name)), was 0",
+          ">     shuffle hash(name)");
+      assertFails(
+          () ->
+              assertThatPlan(broadcast(orders()).join(branches(), "k").select("name"))
+                  .matchesBaseline("plan"),
+          "broadcasts orders, was branches");
+      assertFails(
+          () -> assertThatRun(spark, () -> drain(joined.select("name"))).matchesBaseline("plan"),
+          "is of a plan, and this is a run");
     }
-    assertFails(() -> assertThatPlan(joined.select("name")).matchesBaseline("plan"), "assumed sizes are none, were orders = 2.0 TiB");
+    assertFails(
+        () -> assertThatPlan(joined.select("name")).matchesBaseline("plan"),
+        "assumed sizes are none, were orders = 2.0 TiB");
   }
 
   @Test
   void keepsOddNamesApart() {
-    orders().selectExpr("id `a b`", "k `größe(%),#+`").write().mode("overwrite").orc(folder.toString());
+    orders()
+        .selectExpr("id `a b`", "k `größe(%),#+`")
+        .write()
+        .mode("overwrite")
+        .orc(folder.toString());
     Dataset<Row> odd = spark.read().orc(folder.toString());
     baselines.recordIfMissing(assertThatPlan(odd.select("a b")), "odd");
     assertThat(baselines.file("odd")).content().contains("scan junit-* columns(a%20b)");
@@ -107,12 +152,21 @@ class BaselineTest extends WithSpark {
     RunAssert worse = job(monthly(), "month < 2 AND status <> 'x'", branches());
     baselines.recordIfMissing(same, "saved");
     String text = Files.readString(baselines.file("saved"));
-    for (String saved : List.of(text.replace("\n", "\r\n"), "\uFEFF" + text, text + "\n \n", text.strip(), text.replace("  ", "\t"), text.replaceAll("(?m)^ +", ""), text.replace("\n", " \n    "))) {
+    for (String saved :
+        List.of(
+            text.replace("\n", "\r\n"),
+            "\uFEFF" + text,
+            text + "\n \n",
+            text.strip(),
+            text.replace("  ", "\t"),
+            text.replaceAll("(?m)^ +", ""),
+            text.replace("\n", " \n    "))) {
       Files.writeString(baselines.file("saved"), saved);
       same.matchesBaseline("saved");
       assertFails(() -> worse.matchesBaseline("saved"), "2 partitions read, was 1");
     }
-    Files.writeString(baselines.file("saved"), text.replace("spark " + spark.version(), "spark 3.5.0"));
+    Files.writeString(
+        baselines.file("saved"), text.replace("spark " + spark.version(), "spark 3.5.0"));
     same.matchesBaseline("saved");
     assertFails(() -> worse.matchesBaseline("saved"), "came from Spark 3.5.0");
   }
@@ -125,7 +179,8 @@ class BaselineTest extends WithSpark {
     String text = Files.readString(file);
     Map<String, String> damages =
         Map.of(
-            "merge conflict", text.replace("count sorts", "<<<<<<< HEAD\n=======\n>>>>>>> main\ncount sorts"),
+            "merge conflict",
+                text.replace("count sorts", "<<<<<<< HEAD\n=======\n>>>>>>> main\ncount sorts"),
             "cut off", text.substring(0, text.length() - 30),
             "empty", "",
             "format version 2", text.replace("format 1", "format 2"),
@@ -135,7 +190,8 @@ class BaselineTest extends WithSpark {
     for (Map.Entry<String, String> damage : damages.entrySet()) {
       Files.writeString(file, damage.getValue());
       assertRefused(() -> run.matchesBaseline("damaged"), file.toString(), damage.getKey());
-      assertRefused(() -> BaselineFolder.updating(() -> run.matchesBaseline("damaged")), damage.getKey());
+      assertRefused(
+          () -> BaselineFolder.updating(() -> run.matchesBaseline("damaged")), damage.getKey());
       assertThat(Files.readString(file).equals(damage.getValue())).isTrue();
     }
     Files.writeString(file, text, StandardCharsets.UTF_16);
@@ -145,19 +201,25 @@ class BaselineTest extends WithSpark {
   @Test
   void refusesANameThatLeavesTheFolderOrIsTaken() {
     PlanAssert plan = assertThatPlan(orders());
-    Stream.of("../up", "a/../../up", "/etc/x", "a\\b", "C:x", "", ".hidden").forEach(name -> assertRefused(() -> plan.matchesBaseline(name), "no baseline name"));
+    Stream.of("../up", "a/../../up", "/etc/x", "a\\b", "C:x", "", ".hidden")
+        .forEach(name -> assertRefused(() -> plan.matchesBaseline(name), "no baseline name"));
     baselines.recordIfMissing(plan, "taken");
     assertThatPlan(orders()).matchesBaseline("taken");
     CompletableFuture.runAsync(this::anotherTest).join();
   }
 
   private void anotherTest() {
-    assertRefused(() -> assertThatPlan(orders().select("k")).matchesBaseline("taken"), "also used by", "for a different job");
+    assertRefused(
+        () -> assertThatPlan(orders().select("k")).matchesBaseline("taken"),
+        "also used by",
+        "for a different job");
   }
 
   @Test
   void saysWhenTheFolderCannotBeWritten() throws IOException {
     Files.createFile(baselines.file("x").resolveSibling("blocked"));
-    assertThatThrownBy(() -> baselines.recordIfMissing(assertThatPlan(orders()), "blocked/job")).isInstanceOf(UncheckedIOException.class).hasMessageContaining("job.baseline cannot be written");
+    assertThatThrownBy(() -> baselines.recordIfMissing(assertThatPlan(orders()), "blocked/job"))
+        .isInstanceOf(UncheckedIOException.class)
+        .hasMessageContaining("job.baseline cannot be written");
   }
 }

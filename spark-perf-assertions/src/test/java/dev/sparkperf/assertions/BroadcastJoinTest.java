@@ -1,14 +1,15 @@
 package dev.sparkperf.assertions;
 
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertBroadcastJoin;
+import static dev.sparkperf.assertions.Verdicts.assertFails;
+import static dev.sparkperf.assertions.Verdicts.assertRefused;
+import static org.apache.spark.sql.functions.broadcast;
+
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertBroadcastJoin;
-import static dev.sparkperf.assertions.Verdicts.assertFails;
-import static dev.sparkperf.assertions.Verdicts.assertRefused;
-import static org.apache.spark.sql.functions.broadcast;
 
 class BroadcastJoinTest extends WithSpark {
   @ParameterizedTest
@@ -21,23 +22,37 @@ class BroadcastJoinTest extends WithSpark {
 
     assertBroadcastJoin(joined);
     assertBroadcastJoin(joined, branches);
-    assertFails(() -> assertBroadcastJoin(joined, orders), "the other side is", "broadcasting branches");
-    assertFails(() -> assertBroadcastJoin(orders.join(branches.hint("merge"), "k")), "sort-merge inner on k", "wrap the small side");
+    assertFails(
+        () -> assertBroadcastJoin(joined, orders), "the other side is", "broadcasting branches");
+    assertFails(
+        () -> assertBroadcastJoin(orders.join(branches.hint("merge"), "k")),
+        "sort-merge inner on k",
+        "wrap the small side");
     assertFails(() -> assertBroadcastJoin(orders.crossJoin(broadcast(branches))), "nested-loop");
-    assertFails(() -> assertBroadcastJoin(orders.join(broadcast(branches), "k", "full"), branches), "change the join type");
+    assertFails(
+        () -> assertBroadcastJoin(orders.join(broadcast(branches), "k", "full"), branches),
+        "change the join type");
   }
 
   @Test
   void everyJoinCountsAlsoInSubqueriesAndCaches() {
     orders().createOrReplaceTempView("o");
     branches().createOrReplaceTempView("b");
-    assertFails(() -> assertBroadcastJoin(spark.sql("SELECT * FROM o JOIN b USING (k) WHERE amount > (SELECT /*+ MERGE(b) */ avg(g) FROM o JOIN b USING (k))")), "1 of 2");
-    assertBroadcastJoin(spark.sql("SELECT * FROM o WHERE k IN (SELECT k FROM b)"), spark.table("b"));
+    assertFails(
+        () ->
+            assertBroadcastJoin(
+                spark.sql(
+                    "SELECT * FROM o JOIN b USING (k) WHERE amount > (SELECT /*+ MERGE(b) */ avg(g)"
+                        + " FROM o JOIN b USING (k))")),
+        "1 of 2");
+    assertBroadcastJoin(
+        spark.sql("SELECT * FROM o WHERE k IN (SELECT k FROM b)"), spark.table("b"));
 
     Dataset<Row> merged = orders().join(branches().hint("merge"), "k").cache();
     merged.count();
     assertFails(() -> assertBroadcastJoin(merged.join(broadcast(inMemory(3)), "id")), "sort-merge");
-    assertBroadcastJoin(orders().join(branches().where("k > 1"), "k").cache().select("name"), branches());
+    assertBroadcastJoin(
+        orders().join(branches().where("k > 1"), "k").cache().select("name"), branches());
   }
 
   @Test
@@ -71,7 +86,8 @@ class BroadcastJoinTest extends WithSpark {
     assertFails(() -> assertBroadcastJoin(orders), "has no join");
     assertFails(() -> assertBroadcastJoin(orders.select("k"), orders), "in no join");
     assertRefused(() -> assertBroadcastJoin(orders.join(inMemory(0), "k")), "no rows");
-    assertRefused(() -> assertBroadcastJoin(orders.join(inMemory(3), "k"), branches()), "unrelated");
+    assertRefused(
+        () -> assertBroadcastJoin(orders.join(inMemory(3), "k"), branches()), "unrelated");
     assertRefused(() -> assertBroadcastJoin(orders, orders.join(branches(), "k")), "swapped");
   }
 }

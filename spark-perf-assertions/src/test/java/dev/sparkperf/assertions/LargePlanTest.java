@@ -1,5 +1,10 @@
 package dev.sparkperf.assertions;
 
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
+import static dev.sparkperf.assertions.Verdicts.assertFails;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sparkperf.assertions.internal.check.MovementChecks;
 import dev.sparkperf.assertions.internal.check.ShapeChecks;
 import dev.sparkperf.assertions.internal.model.Action;
@@ -20,10 +25,6 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
-import static dev.sparkperf.assertions.Verdicts.assertFails;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LargePlanTest extends WithSpark {
   private static final Conditions CONDITIONS = new Conditions("4", false, 0, Map.of(), Map.of());
@@ -33,24 +34,71 @@ class LargePlanTest extends WithSpark {
     spark.conf().set(AQE, false);
     spark.conf().set("spark.sql.codegen.wholeStage", false);
     inMemory(3).createOrReplaceTempView("t");
-    String branches = IntStream.range(0, 50).mapToObj(i -> IntStream.range(0, 34).mapToObj(j -> "SELECT id + " + j + " FROM t WHERE k > " + i).collect(joining(" UNION ALL ", "(", ")"))).collect(joining(" UNION ALL "));
+    String branches =
+        IntStream.range(0, 50)
+            .mapToObj(
+                i ->
+                    IntStream.range(0, 34)
+                        .mapToObj(j -> "SELECT id + " + j + " FROM t WHERE k > " + i)
+                        .collect(joining(" UNION ALL ", "(", ")")))
+            .collect(joining(" UNION ALL "));
     Dataset<Row> query = spark.sql(branches).union(branches().select("k").distinct());
     assertThat(Planner.plan(query).actions().get(0).plan().all()).hasSizeGreaterThan(5_000);
-    assertFails(assertThatPlan(query)::hasNoShuffle, "shuffle hash(k)", "scan branches", "operators shown");
+    assertFails(
+        assertThatPlan(query)::hasNoShuffle, "shuffle hash(k)", "scan branches", "operators shown");
   }
 
   @Test
   void walksADeepPlanWhoseReuseWouldExplode() {
-    Table table = new Table("t", Table.Kind.FILES, "parquet", List.of("t"), List.of(), List.of(), new Table.Columns(List.of("k"), List.of(), List.of(), Set.of()));
-    Operator top = Operator.of(new Step.Scan(table, List.of("k"), Optional.of(Set.of()), Set.of(), Step.Extent.UNKNOWN, new Step.Size(1, false, 1), Set.of(), false), Operator.UNKNOWN, List.of());
+    Table table =
+        new Table(
+            "t",
+            Table.Kind.FILES,
+            "parquet",
+            List.of("t"),
+            List.of(),
+            List.of(),
+            new Table.Columns(List.of("k"), List.of(), List.of(), Set.of()));
+    Operator top =
+        Operator.of(
+            new Step.Scan(
+                table,
+                List.of("k"),
+                Optional.of(Set.of()),
+                Set.of(),
+                Step.Extent.UNKNOWN,
+                new Step.Size(1, false, 1),
+                Set.of(),
+                false),
+            Operator.UNKNOWN,
+            List.of());
     for (int level = 0; level < 10_000; level++) {
-      Operator shuffle = Operator.of(new Step.Shuffle(Step.Partitioning.ROUND_ROBIN, List.of(), 4, Step.Cause.REPARTITION, Step.Traffic.UNKNOWN), Operator.UNKNOWN, List.of(top));
-      top = Operator.of(new Step.Union(), Operator.UNKNOWN, List.of(shuffle, Operator.of(new Step.Reuse(), Operator.UNKNOWN, List.of(shuffle))));
+      Operator shuffle =
+          Operator.of(
+              new Step.Shuffle(
+                  Step.Partitioning.ROUND_ROBIN,
+                  List.of(),
+                  4,
+                  Step.Cause.REPARTITION,
+                  Step.Traffic.UNKNOWN),
+              Operator.UNKNOWN,
+              List.of(top));
+      top =
+          Operator.of(
+              new Step.Union(),
+              Operator.UNKNOWN,
+              List.of(shuffle, Operator.of(new Step.Reuse(), Operator.UNKNOWN, List.of(shuffle))));
     }
-    Work work = new Work(false, List.of(Action.planned(new Plan(List.of(top)), Logic.NONE)), List.of(), CONDITIONS);
+    Work work =
+        new Work(
+            false,
+            List.of(Action.planned(new Plan(List.of(top)), Logic.NONE)),
+            List.of(),
+            CONDITIONS);
 
     assertThat(ShapeChecks.shufflesAtMost(work, 10_000).holds()).isTrue();
-    assertThat(MovementChecks.notShuffled(work, "t").toResult("check", work).message().lines()).hasSizeBetween(20, 60);
+    assertThat(MovementChecks.notShuffled(work, "t").toResult("check", work).message().lines())
+        .hasSizeBetween(20, 60);
     assertThat(Pitfalls.find(work)).isEmpty();
   }
 }

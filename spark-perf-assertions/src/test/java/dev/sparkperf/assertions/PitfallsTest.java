@@ -1,9 +1,46 @@
 package dev.sparkperf.assertions;
 
+import static dev.sparkperf.assertions.Pitfall.BUCKETING_LOST;
+import static dev.sparkperf.assertions.Pitfall.CACHE_MISSED;
+import static dev.sparkperf.assertions.Pitfall.CACHE_NEVER_REUSED;
+import static dev.sparkperf.assertions.Pitfall.DROPPED_HINT;
+import static dev.sparkperf.assertions.Pitfall.FILTER_NOT_PUSHED;
+import static dev.sparkperf.assertions.Pitfall.LARGE_BROADCAST;
+import static dev.sparkperf.assertions.Pitfall.LARGE_COLLECT;
+import static dev.sparkperf.assertions.Pitfall.MISSED_BROADCAST;
+import static dev.sparkperf.assertions.Pitfall.NESTED_LOOP_JOIN;
+import static dev.sparkperf.assertions.Pitfall.REPEATED_COMPUTATION;
+import static dev.sparkperf.assertions.Pitfall.REPEATED_EXPRESSION;
+import static dev.sparkperf.assertions.Pitfall.ROW_EXPLOSION;
+import static dev.sparkperf.assertions.Pitfall.SCHEMA_INFERENCE;
+import static dev.sparkperf.assertions.Pitfall.SINGLE_PARTITION;
+import static dev.sparkperf.assertions.Pitfall.SKEWED_KEY;
+import static dev.sparkperf.assertions.Pitfall.SMALL_FILES;
+import static dev.sparkperf.assertions.Pitfall.UNCOMBINED_SHUFFLE;
+import static dev.sparkperf.assertions.Pitfall.UNPRUNED_PARTITIONS;
+import static dev.sparkperf.assertions.Pitfall.UNSPLITTABLE_FILE;
+import static dev.sparkperf.assertions.Pitfall.UNUSED_COLUMNS;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assumeSize;
+import static dev.sparkperf.assertions.SparkPerfAssertions.measure;
+import static dev.sparkperf.assertions.Verdicts.assertFails;
+import static dev.sparkperf.assertions.Verdicts.assertRefused;
+import static java.util.stream.Collectors.joining;
+import static org.apache.spark.sql.functions.avg;
+import static org.apache.spark.sql.functions.broadcast;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.collect_list;
+import static org.apache.spark.sql.functions.expr;
+import static org.apache.spark.sql.functions.row_number;
+import static org.apache.spark.sql.functions.sum;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sparkperf.assertions.internal.pitfall.Finding;
 import dev.sparkperf.assertions.internal.pitfall.Pitfalls;
 import dev.sparkperf.assertions.internal.spark.Planner;
 import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
@@ -17,52 +54,16 @@ import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.expressions.Window;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assumeSize;
-import static dev.sparkperf.assertions.SparkPerfAssertions.measure;
-import static dev.sparkperf.assertions.Verdicts.assertFails;
-import static dev.sparkperf.assertions.Verdicts.assertRefused;
-import static java.util.stream.Collectors.joining;
-import static org.apache.spark.sql.functions.avg;
-import static org.apache.spark.sql.functions.broadcast;
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.expr;
-import static org.apache.spark.sql.functions.sum;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.sparkperf.assertions.Pitfall.NESTED_LOOP_JOIN;
-import static dev.sparkperf.assertions.Pitfall.LARGE_BROADCAST;
-import static dev.sparkperf.assertions.Pitfall.MISSED_BROADCAST;
-import static dev.sparkperf.assertions.Pitfall.DROPPED_HINT;
-import static dev.sparkperf.assertions.Pitfall.ROW_EXPLOSION;
-import static dev.sparkperf.assertions.Pitfall.BUCKETING_LOST;
-import static dev.sparkperf.assertions.Pitfall.SKEWED_KEY;
-import static dev.sparkperf.assertions.Pitfall.FILTER_NOT_PUSHED;
-import static dev.sparkperf.assertions.Pitfall.UNPRUNED_PARTITIONS;
-import static dev.sparkperf.assertions.Pitfall.UNUSED_COLUMNS;
-import static dev.sparkperf.assertions.Pitfall.SCHEMA_INFERENCE;
-import static dev.sparkperf.assertions.Pitfall.UNSPLITTABLE_FILE;
-import static dev.sparkperf.assertions.Pitfall.SINGLE_PARTITION;
-import static dev.sparkperf.assertions.Pitfall.SMALL_FILES;
-import static dev.sparkperf.assertions.Pitfall.UNCOMBINED_SHUFFLE;
-import static dev.sparkperf.assertions.Pitfall.LARGE_COLLECT;
-import static dev.sparkperf.assertions.Pitfall.REPEATED_COMPUTATION;
-import static dev.sparkperf.assertions.Pitfall.CACHE_MISSED;
-import static dev.sparkperf.assertions.Pitfall.CACHE_NEVER_REUSED;
-import static dev.sparkperf.assertions.Pitfall.REPEATED_EXPRESSION;
-import static dev.sparkperf.assertions.Pitfall.BLOATED_PLAN;
-import static org.apache.spark.sql.functions.collect_list;
-import static org.apache.spark.sql.functions.row_number;
-
-import java.sql.DriverManager;
-import org.apache.spark.sql.expressions.Window;
 import scala.Tuple2;
 
-/** Other forms of each mistake than those in {@link Regressions}, and healthy jobs that look like them. */
+/**
+ * Other forms of each mistake than those in {@link Regressions}, and healthy jobs that look like
+ * them.
+ */
 class PitfallsTest extends WithSpark {
   @TempDir Path folder;
 
@@ -79,7 +80,9 @@ class PitfallsTest extends WithSpark {
 
   private void finds(Job job, Pitfall... expected) {
     SparkRun run = measure(spark, job);
-    assertThat(Pitfalls.find(run.work()).stream().map(Finding::pitfall).distinct()).as("%s", run).containsExactlyInAnyOrder(expected);
+    assertThat(Pitfalls.find(run.work()).stream().map(Finding::pitfall).distinct())
+        .as("%s", run)
+        .containsExactlyInAnyOrder(expected);
   }
 
   private void finds(Dataset<?> query, Pitfall... expected) {
@@ -87,7 +90,9 @@ class PitfallsTest extends WithSpark {
   }
 
   private void findsInPlanAndRun(Dataset<?> query, Pitfall... expected) {
-    assertThat(Pitfalls.find(Planner.plan(query)).stream().map(Finding::pitfall).distinct()).as("in the plan").containsExactlyInAnyOrder(expected);
+    assertThat(Pitfalls.find(Planner.plan(query)).stream().map(Finding::pitfall).distinct())
+        .as("in the plan")
+        .containsExactlyInAnyOrder(expected);
     finds(query, expected);
   }
 
@@ -98,7 +103,8 @@ class PitfallsTest extends WithSpark {
   @Test
   void joins() {
     large("orders");
-    findsInPlanAndRun(orders().join(spark.range(200).toDF("bound"), expr("amount < bound")), NESTED_LOOP_JOIN);
+    findsInPlanAndRun(
+        orders().join(spark.range(200).toDF("bound"), expr("amount < bound")), NESTED_LOOP_JOIN);
     findsInPlanAndRun(orders().join(spark.range(12).toDF("bound"), expr("amount < bound")));
     findsInPlanAndRun(orders().crossJoin(orders().agg(avg("amount").as("mean"))));
     findsInPlanAndRun(branches().join(broadcast(orders()), "k"), LARGE_BROADCAST);
@@ -109,7 +115,12 @@ class PitfallsTest extends WithSpark {
     findsInPlanAndRun(broadcast(branches()).join(orders(), "k", "left"), DROPPED_HINT);
     findsInPlanAndRun(orders().join(orders().selectExpr("id", "note other"), "id"));
     finds(orders().join(branches().selectExpr("k % 5 g"), "g"), ROW_EXPLOSION);
-    finds(orders().selectExpr("IF(id % 10 < 7, 0, id) key", "sum(amount) OVER (PARTITION BY IF(id % 10 < 7, 0, id))"), SKEWED_KEY);
+    finds(
+        orders()
+            .selectExpr(
+                "IF(id % 10 < 7, 0, id) key",
+                "sum(amount) OVER (PARTITION BY IF(id % 10 < 7, 0, id))"),
+        SKEWED_KEY);
     finds(orders().groupBy(expr("IF(id % 10 < 9, 0, id)")).count());
   }
 
@@ -117,13 +128,30 @@ class PitfallsTest extends WithSpark {
   void bucketing() {
     large("bucketed_orders", "bucketed_branches");
     findsInPlanAndRun(spark.table("bucketed_orders").join(spark.table("bucketed_branches"), "k"));
-    findsInPlanAndRun(spark.table("bucketed_orders").selectExpr("k + 0.0 k").join(spark.table("bucketed_branches"), "k"), BUCKETING_LOST);
-    findsInPlanAndRun(spark.table("bucketed_orders").selectExpr("amount k").join(spark.table("bucketed_branches"), "k"));
+    findsInPlanAndRun(
+        spark
+            .table("bucketed_orders")
+            .selectExpr("k + 0.0 k")
+            .join(spark.table("bucketed_branches"), "k"),
+        BUCKETING_LOST);
+    findsInPlanAndRun(
+        spark
+            .table("bucketed_orders")
+            .selectExpr("amount k")
+            .join(spark.table("bucketed_branches"), "k"));
   }
 
   @Test
   void scans() {
-    orders().selectExpr("id", "date_add(DATE '2020-01-01', int(id)) sold", "int(id DIV 1000) month", "struct(k, note) detail").write().partitionBy("month").parquet(out("sales"));
+    orders()
+        .selectExpr(
+            "id",
+            "date_add(DATE '2020-01-01', int(id)) sold",
+            "int(id DIV 1000) month",
+            "struct(k, note) detail")
+        .write()
+        .partitionBy("month")
+        .parquet(out("sales"));
     Dataset<Row> sales = spark.read().parquet(out("sales"));
     large("orders", "sales");
     findsInPlanAndRun(orders().where(twice().apply(col("k")).lt(10)), FILTER_NOT_PUSHED);
@@ -132,8 +160,11 @@ class PitfallsTest extends WithSpark {
     findsInPlanAndRun(branches().where("string(k) = '1'"));
     findsInPlanAndRun(sales.where("sold > DATE '2030-01-01'"), UNPRUNED_PARTITIONS);
     findsInPlanAndRun(sales.groupBy("month").agg(sum("detail.k")));
-    findsInPlanAndRun(orders().map((MapFunction<Row, Long>) row -> row.getLong(0), Encoders.LONG()), UNUSED_COLUMNS);
-    findsInPlanAndRun(orders().select("id").map((MapFunction<Row, Long>) row -> row.getLong(0), Encoders.LONG()));
+    findsInPlanAndRun(
+        orders().map((MapFunction<Row, Long>) row -> row.getLong(0), Encoders.LONG()),
+        UNUSED_COLUMNS);
+    findsInPlanAndRun(
+        orders().select("id").map((MapFunction<Row, Long>) row -> row.getLong(0), Encoders.LONG()));
     findsInPlanAndRun(sales.selectExpr("explode(array(detail)) d").where("d.k > 1"));
   }
 
@@ -143,11 +174,19 @@ class PitfallsTest extends WithSpark {
     branches().write().option("header", true).csv(out("lookup"));
     orders().repartition(6).write().option("compression", "gzip").json(out("many"));
     large("big", "many");
-    Function<String, Dataset<Row>> inferred = name -> spark.read().option("header", true).option("inferSchema", true).csv(out(name));
+    Function<String, Dataset<Row>> inferred =
+        name -> spark.read().option("header", true).option("inferSchema", true).csv(out(name));
     Supplier<Dataset<Row>> declared = () -> spark.read().option("header", true).csv(out("big"));
     finds(() -> drain(inferred.apply("big")), SCHEMA_INFERENCE);
     finds(() -> drain(declared.get().join(inferred.apply("lookup"), "k")));
-    findsInPlanAndRun(spark.read().schema(orders().schema()).option("multiLine", true).option("header", true).csv(out("big")), UNSPLITTABLE_FILE);
+    findsInPlanAndRun(
+        spark
+            .read()
+            .schema(orders().schema())
+            .option("multiLine", true)
+            .option("header", true)
+            .csv(out("big")),
+        UNSPLITTABLE_FILE);
     findsInPlanAndRun(spark.read().schema(orders().schema()).json(out("many")));
   }
 
@@ -155,16 +194,25 @@ class PitfallsTest extends WithSpark {
   void parallelism() throws Exception {
     large("orders", "events");
     findsInPlanAndRun(orders().repartition(1), SINGLE_PARTITION);
-    findsInPlanAndRun(orders().withColumn("n", row_number().over(Window.orderBy("id"))), SINGLE_PARTITION);
+    findsInPlanAndRun(
+        orders().withColumn("n", row_number().over(Window.orderBy("id"))), SINGLE_PARTITION);
     findsInPlanAndRun(orders().agg(collect_list("id")), SINGLE_PARTITION);
     findsInPlanAndRun(orders().agg(sum("amount")));
-    findsInPlanAndRun(orders().groupBy("g").count().withColumn("n", row_number().over(Window.orderBy("count"))).coalesce(1));
+    findsInPlanAndRun(
+        orders()
+            .groupBy("g")
+            .count()
+            .withColumn("n", row_number().over(Window.orderBy("count")))
+            .coalesce(1));
     findsInPlanAndRun(orders().orderBy("amount").limit(2000).where("k > 1"));
     findsInPlanAndRun(branches().repartition(1));
-    try (var database = DriverManager.getConnection("jdbc:h2:mem:events"); var statement = database.createStatement()) {
+    try (var database = DriverManager.getConnection("jdbc:h2:mem:events");
+        var statement = database.createStatement()) {
       statement.execute("CREATE TABLE EVENTS AS SELECT X ID FROM SYSTEM_RANGE(1, 500)");
-      findsInPlanAndRun(spark.read().jdbc("jdbc:h2:mem:events", "EVENTS", new Properties()), SINGLE_PARTITION);
-      findsInPlanAndRun(spark.read().jdbc("jdbc:h2:mem:events", "EVENTS", "ID", 1, 500, 2, new Properties()));
+      findsInPlanAndRun(
+          spark.read().jdbc("jdbc:h2:mem:events", "EVENTS", new Properties()), SINGLE_PARTITION);
+      findsInPlanAndRun(
+          spark.read().jdbc("jdbc:h2:mem:events", "EVENTS", "ID", 1, 500, 2, new Properties()));
     }
   }
 
@@ -179,8 +227,15 @@ class PitfallsTest extends WithSpark {
     finds(() -> orders().groupBy("k").count().collectAsList());
     finds(() -> orders().takeAsList(2000));
 
-    Supplier<JavaPairRDD<Long, String>> pairs = () -> orders().select("g", "note").javaRDD().mapToPair(row -> new Tuple2<>(row.getLong(0), row.getString(1)));
-    finds(() -> pairs.get().groupByKey().mapValues(notes -> notes.iterator().next()).collect(), UNCOMBINED_SHUFFLE);
+    Supplier<JavaPairRDD<Long, String>> pairs =
+        () ->
+            orders()
+                .select("g", "note")
+                .javaRDD()
+                .mapToPair(row -> new Tuple2<>(row.getLong(0), row.getString(1)));
+    finds(
+        () -> pairs.get().groupByKey().mapValues(notes -> notes.iterator().next()).collect(),
+        UNCOMBINED_SHUFFLE);
     finds(() -> pairs.get().reduceByKey(String::concat).count());
     finds(() -> pairs.get().groupByKey().flatMapValues(Iterable::iterator).count());
   }
@@ -189,25 +244,31 @@ class PitfallsTest extends WithSpark {
   void repeatedWork() {
     large("orders");
     Supplier<Dataset<Row>> sums = () -> orders().groupBy("k").count();
-    finds(() -> {
-      drain(sums.get().where("k < 9"));
-      drain(sums.get().where("k >= 9"));
-    }, REPEATED_COMPUTATION);
-    finds(() -> {
-      drain(sums.get());
-      drain(orders().groupBy("g").count());
-    });
-    finds(() -> {
-      Dataset<Row> cached = sums.get().cache();
-      drain(cached.where("k < 9"));
-      drain(cached.where("k >= 9"));
-      cached.unpersist();
-    });
-    finds(() -> {
-      Dataset<Row> cached = sums.get().cache();
-      drain(cached);
-      cached.unpersist();
-    }, CACHE_NEVER_REUSED);
+    finds(
+        () -> {
+          drain(sums.get().where("k < 9"));
+          drain(sums.get().where("k >= 9"));
+        },
+        REPEATED_COMPUTATION);
+    finds(
+        () -> {
+          drain(sums.get());
+          drain(orders().groupBy("g").count());
+        });
+    finds(
+        () -> {
+          Dataset<Row> cached = sums.get().cache();
+          drain(cached.where("k < 9"));
+          drain(cached.where("k >= 9"));
+          cached.unpersist();
+        });
+    finds(
+        () -> {
+          Dataset<Row> cached = sums.get().cache();
+          drain(cached);
+          cached.unpersist();
+        },
+        CACHE_NEVER_REUSED);
 
     orders().where("g = 1").select("k", "amount").cache().count();
     finds(orders().where("amount > 5 AND g = 1").select("k"), CACHE_MISSED);
@@ -235,9 +296,19 @@ class PitfallsTest extends WithSpark {
     assertFails(assertThatPlan(doubling)::hasNoPitfalls, "BLOATED_PLAN");
 
     large("orders");
-    IntFunction<Dataset<Row>> branching = n -> orders().selectExpr("CASE " + IntStream.range(0, n).mapToObj(i -> "WHEN amount = " + i + " THEN k + " + i).collect(joining(" ")) + " END");
+    IntFunction<Dataset<Row>> branching =
+        n ->
+            orders()
+                .selectExpr(
+                    "CASE "
+                        + IntStream.range(0, n)
+                            .mapToObj(i -> "WHEN amount = " + i + " THEN k + " + i)
+                            .collect(joining(" "))
+                        + " END");
     finds(branching.apply(40));
-    assertFails(assertThatRun(spark, () -> drain(branching.apply(1200)))::hasNoPitfalls, "does not compile");
+    assertFails(
+        assertThatRun(spark, () -> drain(branching.apply(1200)))::hasNoPitfalls,
+        "does not compile");
     spark.conf().set("spark.sql.codegen.hugeMethodLimit", 8000);
     finds(branching.apply(300));
   }
@@ -256,9 +327,17 @@ class PitfallsTest extends WithSpark {
   void reportsAllFindingsAndIgnoresOnlyWithAReason() {
     large("orders");
     PlanAssert plan = assertThatPlan(branches().join(broadcast(orders()), "k").repartition(1));
-    assertFails(plan::hasNoPitfalls, "found 2", "LARGE_BROADCAST", "SINGLE_PARTITION", "assumed : orders = 2TB");
+    assertFails(
+        plan::hasNoPitfalls,
+        "found 2",
+        "LARGE_BROADCAST",
+        "SINGLE_PARTITION",
+        "assumed : orders = 2TB");
     assertRefused(() -> plan.ignoring(LARGE_BROADCAST, " "), "Give a reason");
-    assertFails(plan.ignoring(LARGE_BROADCAST, "fits in memory")::hasNoPitfalls, "found 1", "ignored : LARGE_BROADCAST: fits in memory");
+    assertFails(
+        plan.ignoring(LARGE_BROADCAST, "fits in memory")::hasNoPitfalls,
+        "found 1",
+        "ignored : LARGE_BROADCAST: fits in memory");
     plan.ignoring(SINGLE_PARTITION, "one file").hasNoPitfalls();
   }
 }

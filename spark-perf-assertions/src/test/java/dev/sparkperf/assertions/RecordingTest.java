@@ -1,5 +1,14 @@
 package dev.sparkperf.assertions;
 
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
+import static dev.sparkperf.assertions.SparkPerfAssertions.measure;
+import static dev.sparkperf.assertions.Verdicts.assertFails;
+import static dev.sparkperf.assertions.Verdicts.assertRefused;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.udf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,25 +23,16 @@ import java.util.stream.IntStream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.expressions.UserDefinedFunction;
+import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
-import static dev.sparkperf.assertions.SparkPerfAssertions.measure;
-import static dev.sparkperf.assertions.Verdicts.assertFails;
-import static dev.sparkperf.assertions.Verdicts.assertRefused;
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.udf;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import org.apache.spark.scheduler.SparkListener;
-import org.apache.spark.scheduler.SparkListenerTaskEnd;
-import org.apache.spark.sql.streaming.Trigger;
 import scala.Tuple2;
 
 class RecordingTest extends WithSpark {
@@ -48,11 +48,18 @@ class RecordingTest extends WithSpark {
             () -> orders().repartition(3).write().parquet(folder.resolve("plain").toString()),
             () -> orders().repartition(3).write().saveAsTable("written"),
             () -> orders().repartition(3).write().insertInto("written"),
-            () -> spark.sql("INSERT OVERWRITE written SELECT /*+ REPARTITION(3) */ * FROM o").collectAsList(),
-            () -> spark.sql("CREATE TABLE copied USING orc AS SELECT /*+ REPARTITION(3) */ * FROM o"));
+            () ->
+                spark
+                    .sql("INSERT OVERWRITE written SELECT /*+ REPARTITION(3) */ * FROM o")
+                    .collectAsList(),
+            () ->
+                spark.sql(
+                    "CREATE TABLE copied USING orc AS SELECT /*+ REPARTITION(3) */ * FROM o"));
     for (Job write : writes) {
       SparkRun run = measure(spark, write);
-      assertThat(List.<Number>of(run.actions(), run.shuffles(), run.rowsRead("orders"))).as("%s", run).containsExactly(1, 1, (long) ROWS);
+      assertThat(List.<Number>of(run.actions(), run.shuffles(), run.rowsRead("orders")))
+          .as("%s", run)
+          .containsExactly(1, 1, (long) ROWS);
       assertFails(() -> assertThatRun(run).writesFilesAtMost(2), "3 were");
     }
     spark.sql("DROP TABLE written");
@@ -62,8 +69,23 @@ class RecordingTest extends WithSpark {
   @Test
   void seesMicroBatches() {
     SparkRun run =
-        measure(spark, () -> spark.readStream().schema(orders().schema()).option("maxFilesPerTrigger", 1).parquet(path("orders")).groupBy("g").count()
-            .writeStream().format("noop").outputMode("complete").option("checkpointLocation", folder.toString()).trigger(Trigger.AvailableNow()).start().awaitTermination());
+        measure(
+            spark,
+            () ->
+                spark
+                    .readStream()
+                    .schema(orders().schema())
+                    .option("maxFilesPerTrigger", 1)
+                    .parquet(path("orders"))
+                    .groupBy("g")
+                    .count()
+                    .writeStream()
+                    .format("noop")
+                    .outputMode("complete")
+                    .option("checkpointLocation", folder.toString())
+                    .trigger(Trigger.AvailableNow())
+                    .start()
+                    .awaitTermination());
     assertThat(run.actions()).as("%s", run).isEqualTo(2);
     assertThat(run.shuffles()).isEqualTo(2);
     assertThat(run.rowsRead("orders")).isEqualTo(ROWS);
@@ -85,36 +107,51 @@ class RecordingTest extends WithSpark {
     assertThat(take.jobs()).isGreaterThan(1);
     assertThat(take.actions()).isEqualTo(1);
 
-    SparkRun iterated = measure(spark, () -> orders().repartition(3).toLocalIterator().forEachRemaining(row -> {}));
+    SparkRun iterated =
+        measure(spark, () -> orders().repartition(3).toLocalIterator().forEachRemaining(row -> {}));
     assertThat(iterated.actions()).as("%s", iterated).isEqualTo(1);
     assertThat(iterated.rowsRead("orders")).isEqualTo(ROWS);
   }
 
   @Test
   void leavesOutSkippedStagesAndSumsRepeatedActions() {
-    JavaPairRDD<Integer, Integer> sums = context().parallelize(List.of(1, 2, 3, 4), 2).mapToPair(i -> new Tuple2<>(i % 2, i)).reduceByKey(Integer::sum, 3);
-    SparkRun rdd = measure(spark, () -> List.of(sums.count(), sums.count()).size());
-    assertThat(List.<Number>of(rdd.actions(), rdd.stages(), rdd.tasks(), rdd.shuffles())).containsExactly(2, 3, 8L, 1);
+    JavaPairRDD<Integer, Integer> sums =
+        context()
+            .parallelize(List.of(1, 2, 3, 4), 2)
+            .mapToPair(i -> new Tuple2<>(i % 2, i))
+            .reduceByKey(Integer::sum, 3);
+    SparkRun rdd = measure(spark, () -> assertThat(sums.count()).isEqualTo(sums.count()));
+    assertThat(List.<Number>of(rdd.actions(), rdd.stages(), rdd.tasks(), rdd.shuffles()))
+        .containsExactly(2, 3, 8L, 1);
 
     Dataset<Row> orders = orders();
-    SparkRun twice = measure(spark, () -> {
-      orders.collectAsList();
-      orders.collectAsList();
-    });
-    assertThat(List.of(twice.rowsRead("orders"), twice.filesRead("orders"))).containsExactly(2L * ROWS, 4L);
+    SparkRun twice =
+        measure(
+            spark,
+            () -> {
+              orders.collectAsList();
+              orders.collectAsList();
+            });
+    assertThat(List.of(twice.rowsRead("orders"), twice.filesRead("orders")))
+        .containsExactly(2L * ROWS, 4L);
   }
 
   @Test
   void countsARetriedTaskOnce() {
     UserDefinedFunction flaky =
-        udf((UDF1<Long, Long>) id -> {
-          if (id == 2_000 && TaskContext.get().attemptNumber() == 0) {
-            throw new IllegalStateException("first attempt");
-          }
-          return id;
-        }, DataTypes.LongType);
-    SparkRun run = measure(spark, () -> drain(orders().select(flaky.apply(col("id"))).repartition(3)));
-    assertThat(List.of(run.tasks(), run.rowsRead("orders"), run.shuffledRows())).containsExactly(5L, (long) ROWS, (long) ROWS);
+        udf(
+            (UDF1<Long, Long>)
+                id -> {
+                  if (id == 2_000 && TaskContext.get().attemptNumber() == 0) {
+                    throw new IllegalStateException("first attempt");
+                  }
+                  return id;
+                },
+            DataTypes.LongType);
+    SparkRun run =
+        measure(spark, () -> drain(orders().select(flaky.apply(col("id"))).repartition(3)));
+    assertThat(List.of(run.tasks(), run.rowsRead("orders"), run.shuffledRows()))
+        .containsExactly(5L, (long) ROWS, (long) ROWS);
   }
 
   @Test
@@ -140,10 +177,14 @@ class RecordingTest extends WithSpark {
   void waitsForAJobThatOutlivesItsAction() {
     GATE.set(new CountDownLatch(1));
     SparkRun run =
-        measure(spark, () -> {
-          Future<?> unused = context().parallelize(List.of(1, 2, 3), 3).foreachAsync(i -> await(GATE.get()));
-          CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS).execute(GATE.get()::countDown);
-        });
+        measure(
+            spark,
+            () -> {
+              Future<?> unused =
+                  context().parallelize(List.of(1, 2, 3), 3).foreachAsync(i -> await(GATE.get()));
+              CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS)
+                  .execute(GATE.get()::countDown);
+            });
     assertThat(run.tasks()).isEqualTo(3);
   }
 
@@ -152,7 +193,8 @@ class RecordingTest extends WithSpark {
     String capacity = "spark.scheduler.listenerbus.eventqueue.sparkPerf.capacity";
     spark.sparkContext().conf().set(capacity, "1");
     try {
-      assertRefused(() -> measure(spark, () -> drain(spark.range(0, 1000, 1, 300))), "dropped", capacity);
+      assertRefused(
+          () -> measure(spark, () -> drain(spark.range(0, 1000, 1, 300))), "dropped", capacity);
     } finally {
       spark.sparkContext().conf().remove(capacity);
     }
@@ -164,9 +206,14 @@ class RecordingTest extends WithSpark {
     measure(spark, () -> drain(orders()));
     List<?> listeners = List.copyOf(spark.sparkContext().listenerBus().listeners());
     for (Exception thrown : List.of(new IOException("disk"), new InterruptedException())) {
-      assertThatThrownBy(() -> measure(spark, () -> {
-        throw thrown;
-      })).isSameAs(thrown);
+      assertThatThrownBy(
+              () ->
+                  measure(
+                      spark,
+                      () -> {
+                        throw thrown;
+                      }))
+          .isSameAs(thrown);
     }
     measure(spark, () -> Thread.currentThread().interrupt());
     assertThat(Thread.interrupted()).isTrue();
@@ -176,11 +223,16 @@ class RecordingTest extends WithSpark {
   @Test
   void survivesQueriesThatFailInTheBlock() {
     SparkRun run =
-        measure(spark, () -> {
-          assertThatThrownBy(() -> orders().select("nope")).hasMessageContaining("nope");
-          assertThatThrownBy(() -> orders().selectExpr("raise_error('boom')").repartition(2).collectAsList()).hasMessageContaining("boom");
-          drain(branches());
-        });
+        measure(
+            spark,
+            () -> {
+              assertThatThrownBy(() -> orders().select("nope")).hasMessageContaining("nope");
+              assertThatThrownBy(
+                      () ->
+                          orders().selectExpr("raise_error('boom')").repartition(2).collectAsList())
+                  .hasMessageContaining("boom");
+              drain(branches());
+            });
     assertThat(run.actions()).isEqualTo(2);
     assertThat(run.rowsRead("branches")).isEqualTo(60);
   }
@@ -189,12 +241,18 @@ class RecordingTest extends WithSpark {
   void nestsBlocksAndRefusesOverlappingOnes() {
     AtomicReference<SparkRun> inner = new AtomicReference<>();
     SparkRun outer =
-        measure(spark, () -> {
-          drain(orders());
-          inner.set(measure(spark, () -> drain(branches())));
-          CompletableFuture.runAsync(() -> assertRefused(() -> measure(spark, () -> drain(orders())), "one block at a time")).join();
-          drain(orders());
-        });
+        measure(
+            spark,
+            () -> {
+              drain(orders());
+              inner.set(measure(spark, () -> drain(branches())));
+              CompletableFuture.runAsync(
+                      () ->
+                          assertRefused(
+                              () -> measure(spark, () -> drain(orders())), "one block at a time"))
+                  .join();
+              drain(orders());
+            });
     assertThat(List.of(inner.get().actions(), outer.actions())).containsExactly(1, 3);
   }
 

@@ -1,14 +1,5 @@
 package dev.sparkperf.assertions;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Consumer;
-import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.SparkSession;
-
 import static org.apache.spark.sql.functions.broadcast;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
@@ -26,11 +17,19 @@ import static org.apache.spark.sql.functions.udf;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.FilterFunction;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.expressions.UserDefinedFunction;
 import org.apache.spark.sql.expressions.Window;
@@ -39,8 +38,8 @@ import org.apache.spark.sql.types.StructType;
 import scala.Tuple2;
 
 /**
- * Pairs of small Spark jobs that give the same result: one with a known performance mistake, one without.
- * Some mistakes show only when {@link #largeTables} are planned at their production size.
+ * Pairs of small Spark jobs that give the same result: one with a known performance mistake, one
+ * without. Some mistakes show only when {@link #largeTables} are planned at their production size.
  * Fixtures are written in all()/controls(), never inside a Runnable. Not for concurrent use.
  */
 final class Regressions {
@@ -48,24 +47,47 @@ final class Regressions {
 
   /** Rows in the orders fixture; a multiple of 240. */
   private static final int ROWS = 48_000;
+
   private static final int CUSTOMERS = ROWS / 24;
   private static final int PER_DAY = ROWS / 12;
   private static final AtomicLong SEQ = new AtomicLong(1_000_000);
   private static volatile Supplier<String> result = () -> "none";
 
-  /** Order-independent digest of the last job's output. May run Spark jobs: call it outside any measurement. */
-  static String lastResult() { return result.get(); }
+  /**
+   * Order-independent digest of the last job's output. May run Spark jobs: call it outside any
+   * measurement.
+   */
+  static String lastResult() {
+    return result.get();
+  }
 
   /** The regressions. cache_leak's slow side leaves one cache entry behind per call, on purpose. */
-  static List<Case> all(SparkSession spark, Path dir) { return new Regressions(spark, dir).regressions(); }
+  static List<Case> all(SparkSession spark, Path dir) {
+    return new Regressions(spark, dir).regressions();
+  }
 
-  /** Reported pitfalls that Spark 4.2 handles by itself here: a gate should not flag either side. */
-  static List<Case> controls(SparkSession spark, Path dir) { return new Regressions(spark, dir).harmless(); }
+  /**
+   * Reported pitfalls that Spark 4.2 handles by itself here: a gate should not flag either side.
+   */
+  static List<Case> controls(SparkSession spark, Path dir) {
+    return new Regressions(spark, dir).harmless();
+  }
 
-  /** The tables, by folder name, that are terabytes in production. Every other table is as small as its fixture. */
+  /**
+   * The tables, by folder name, that are terabytes in production. Every other table is as small as
+   * its fixture.
+   */
   static List<String> largeTables(String name) {
-    List<String> tables = new ArrayList<>(List.of("orders", "orders_by_day", "orders_json", "orders_csv",
-        "orders_csv_gz", "b_orders", "baskets"));
+    List<String> tables =
+        new ArrayList<>(
+            List.of(
+                "orders",
+                "orders_by_day",
+                "orders_json",
+                "orders_csv",
+                "orders_csv_gz",
+                "b_orders",
+                "baskets"));
     if (name.equals("null_key_skew")) tables.add("customers");
     if (name.equals("join_explosion")) tables.add("visits");
     if (name.equals("bucketing_lost")) tables.addAll(List.of("b_customers", "b_customers_decimal"));
@@ -82,111 +104,261 @@ final class Regressions {
     fixtures();
   }
 
-  private void add(String name, Runnable slow, Runnable fixed) { cases.add(new Case(name, slow, fixed)); }
+  private void add(String name, Runnable slow, Runnable fixed) {
+    cases.add(new Case(name, slow, fixed));
+  }
 
   private List<Case> regressions() {
     // ---- joins
-    add("broadcast_lost",
-        () -> collect(orders().join(customersWithoutStats(), "cust").groupBy("city").agg(sum("amount"))),
-        () -> collect(orders().join(broadcast(customersWithoutStats()), "cust").groupBy("city").agg(sum("amount"))));
-    add("broadcast_hint_ignored", // every customer has an order, so full and left agree
-        () -> save(orders().join(broadcast(read("customers")), "cust", "full").select("id", "city")),
-        () -> save(orders().join(broadcast(read("customers")), "cust", "left").select("id", "city")));
-    add("or_join",
-        () -> save(firstDay().as("o").join(read("customers").as("c"), expr("o.cust = c.cust OR o.payer = c.cust"))
-            .select("id", "city")),
+    add(
+        "broadcast_lost",
+        () ->
+            collect(
+                orders().join(customersWithoutStats(), "cust").groupBy("city").agg(sum("amount"))),
+        () ->
+            collect(
+                orders()
+                    .join(broadcast(customersWithoutStats()), "cust")
+                    .groupBy("city")
+                    .agg(sum("amount"))));
+    add(
+        "broadcast_hint_ignored", // every customer has an order, so full and left agree
+        () ->
+            save(orders().join(broadcast(read("customers")), "cust", "full").select("id", "city")),
+        () ->
+            save(orders().join(broadcast(read("customers")), "cust", "left").select("id", "city")));
+    add(
+        "or_join",
+        () ->
+            save(
+                firstDay()
+                    .as("o")
+                    .join(read("customers").as("c"), expr("o.cust = c.cust OR o.payer = c.cust"))
+                    .select("id", "city")),
         () -> {
           Dataset<Row> o = firstDay().as("o"), c = read("customers").as("c");
-          save(o.join(c, expr("o.cust = c.cust")).select("id", "city")
-              .union(o.where("payer <> cust").join(c, expr("o.payer = c.cust")).select("id", "city")));
+          save(
+              o.join(c, expr("o.cust = c.cust"))
+                  .select("id", "city")
+                  .union(
+                      o.where("payer <> cust")
+                          .join(c, expr("o.payer = c.cust"))
+                          .select("id", "city")));
         });
-    add("join_explosion",
-        () -> collect(orders().join(read("visits"), "cust").groupBy("status").agg(sum(expr("amount * pages")))),
-        () -> collect(orders().join(read("visits").groupBy("cust").agg(sum("pages").as("pages")), "cust")
-            .groupBy("status").agg(sum(expr("amount * pages")))));
-    add("null_key_skew",
+    add(
+        "join_explosion",
+        () ->
+            collect(
+                orders()
+                    .join(read("visits"), "cust")
+                    .groupBy("status")
+                    .agg(sum(expr("amount * pages")))),
+        () ->
+            collect(
+                orders()
+                    .join(read("visits").groupBy("cust").agg(sum("pages").as("pages")), "cust")
+                    .groupBy("status")
+                    .agg(sum(expr("amount * pages")))));
+    add(
+        "null_key_skew",
         () -> save(orders().join(promos(), "promo", "left").select("id", "city")),
         () -> {
           Dataset<Row> o = orders();
-          save(o.where("promo IS NOT NULL").join(promos(), "promo", "left").select("id", "city")
-              .union(o.where("promo IS NULL").selectExpr("id", "CAST(NULL AS STRING) city")));
+          save(
+              o.where("promo IS NOT NULL")
+                  .join(promos(), "promo", "left")
+                  .select("id", "city")
+                  .union(o.where("promo IS NULL").selectExpr("id", "CAST(NULL AS STRING) city")));
         });
-    add("bucketing_lost",
-        () -> save(spark.table("b_orders").join(spark.table("b_customers_decimal"), "cust").select("id", "city")),
-        () -> save(spark.table("b_orders").join(spark.table("b_customers"), "cust").select("id", "city")));
+    add(
+        "bucketing_lost",
+        () ->
+            save(
+                spark
+                    .table("b_orders")
+                    .join(spark.table("b_customers_decimal"), "cust")
+                    .select("id", "city")),
+        () ->
+            save(
+                spark
+                    .table("b_orders")
+                    .join(spark.table("b_customers"), "cust")
+                    .select("id", "city")));
 
     // ---- scans
-    add("cast_defeats_pushdown",
+    add(
+        "cast_defeats_pushdown",
         () -> total(orders().where("CAST(ts AS STRING) >= '2026-01-12'")),
         () -> total(orders().where("ts >= TIMESTAMP '2026-01-12 00:00:00'")));
-    add("no_partition_predicate", // the join of an incremental merge
+    add(
+        "no_partition_predicate", // the join of an incremental merge
         () -> total(read("orders_by_day").join(read("updates"), "id")),
         () -> total(read("orders_by_day").where("day = 11").join(read("updates"), "id")));
-    add("typed_lambda",
+    add(
+        "typed_lambda",
         () -> total(orders().filter((FilterFunction<Row>) r -> r.<Long>getAs("id") < PER_DAY)),
         () -> total(orders().where(col("id").lt(PER_DAY))));
-    add("nested_pruning_explode",
-        () -> collect(read("baskets").selectExpr("explode(items) i").agg(sum(expr("i.qty * i.price")))),
-        () -> collect(read("baskets").selectExpr("items.qty qty", "items.price price")
-            .selectExpr("explode(arrays_zip(qty, price)) i").agg(sum(expr("i.qty * i.price")))));
-    add("json_schema_inference",
+    add(
+        "nested_pruning_explode",
+        () ->
+            collect(
+                read("baskets").selectExpr("explode(items) i").agg(sum(expr("i.qty * i.price")))),
+        () ->
+            collect(
+                read("baskets")
+                    .selectExpr("items.qty qty", "items.price price")
+                    .selectExpr("explode(arrays_zip(qty, price)) i")
+                    .agg(sum(expr("i.qty * i.price")))));
+    add(
+        "json_schema_inference",
         () -> total(spark.read().json(path("orders_json"))),
-        () -> total(spark.read().schema("id LONG, amount LONG, note STRING").json(path("orders_json"))));
-    add("gzip_unsplittable",
-        () -> total(spark.read().schema("id LONG, amount LONG, note STRING").csv(path("orders_csv_gz"))),
-        () -> total(spark.read().schema("id LONG, amount LONG, note STRING").csv(path("orders_csv"))));
+        () ->
+            total(
+                spark
+                    .read()
+                    .schema("id LONG, amount LONG, note STRING")
+                    .json(path("orders_json"))));
+    add(
+        "gzip_unsplittable",
+        () ->
+            total(
+                spark
+                    .read()
+                    .schema("id LONG, amount LONG, note STRING")
+                    .csv(path("orders_csv_gz"))),
+        () ->
+            total(
+                spark.read().schema("id LONG, amount LONG, note STRING").csv(path("orders_csv"))));
 
     // ---- parallelism, shuffle, memory, output
-    add("window_no_partition",
-        () -> save(orders().select(col("id"), col("amount").divide(sum("amount").over()).as("share"))),
+    add(
+        "window_no_partition",
+        () ->
+            save(
+                orders().select(col("id"), col("amount").divide(sum("amount").over()).as("share"))),
         () -> {
           Dataset<Row> o = orders();
-          save(o.crossJoin(broadcast(o.agg(sum("amount").as("t")))).selectExpr("id", "amount / t share"));
+          save(
+              o.crossJoin(broadcast(o.agg(sum("amount").as("t"))))
+                  .selectExpr("id", "amount / t share"));
         });
-    add("coalesce_1",
+    add(
+        "coalesce_1",
         () -> save(rareOrders().coalesce(1)),
         () -> save(rareOrders().repartition(1)));
-    add("small_files",
+    add(
+        "small_files",
         () -> saveByPartition(byBranch().repartition(8, col("id"))),
         () -> saveByPartition(byBranch().repartition(8, col("branch"))));
-    add("order_by_before_write",
+    add(
+        "order_by_before_write",
         () -> save(orders().select("id", "note").orderBy("note")),
         () -> save(orders().select("id", "note").sortWithinPartitions("note")));
-    add("multi_count_distinct",
-        () -> collect(orders().groupBy("status").agg(countDistinct("day"), countDistinct("amount"), countDistinct("cust"))),
-        () -> collect(orders().groupBy("status")
-            .agg(size(collect_set("day")), size(collect_set("amount")), size(collect_set("cust")))));
-    add("rdd_group_by_key",
-        () -> remember(pairs().groupByKey(4).mapValues(v -> { long s = 0; for (long x : v) s += x; return s; }).collect()),
+    add(
+        "multi_count_distinct",
+        () ->
+            collect(
+                orders()
+                    .groupBy("status")
+                    .agg(countDistinct("day"), countDistinct("amount"), countDistinct("cust"))),
+        () ->
+            collect(
+                orders()
+                    .groupBy("status")
+                    .agg(
+                        size(collect_set("day")),
+                        size(collect_set("amount")),
+                        size(collect_set("cust")))));
+    add(
+        "rdd_group_by_key",
+        () ->
+            remember(
+                pairs()
+                    .groupByKey(4)
+                    .mapValues(
+                        v -> {
+                          long s = 0;
+                          for (long x : v) s += x;
+                          return s;
+                        })
+                    .collect()),
         () -> remember(pairs().reduceByKey(Long::sum, 4).collect()));
-    add("collect_to_driver",
-        () -> remember(List.of(orders().select("amount", "note").collectAsList().stream()
-            .filter(r -> r.getString(1).startsWith("a")).mapToLong(r -> r.getLong(0)).sum())),
-        () -> remember(List.of(orders().where("note LIKE 'a%'").agg(sum("amount")).first().getLong(0))));
+    add(
+        "collect_to_driver",
+        () ->
+            remember(
+                List.of(
+                    orders().select("amount", "note").collectAsList().stream()
+                        .filter(r -> r.getString(1).startsWith("a"))
+                        .mapToLong(r -> r.getLong(0))
+                        .sum())),
+        () ->
+            remember(
+                List.of(orders().where("note LIKE 'a%'").agg(sum("amount")).first().getLong(0))));
 
     // ---- repeated work and caching
-    add("stray_count",
-        () -> { Dataset<Row> d = perCustomer(); d.count(); save(d); },
-        () -> save(perCustomer()));
-    add("cache_miss",
+    add(
+        "stray_count",
         () -> {
-          Dataset<Row> o = orders(), cached = o.select("cust", "amount").where("amount > 100").cache();
-          try { cached.count(); total(o.where("amount > 100").select("cust", "amount")); } finally { cached.unpersist(true); }
+          Dataset<Row> d = perCustomer();
+          d.count();
+          save(d);
+        },
+        () -> save(perCustomer()));
+    add(
+        "cache_miss",
+        () -> {
+          Dataset<Row> o = orders(),
+              cached = o.select("cust", "amount").where("amount > 100").cache();
+          try {
+            cached.count();
+            total(o.where("amount > 100").select("cust", "amount"));
+          } finally {
+            cached.unpersist(true);
+          }
         },
         () -> {
           Dataset<Row> cached = orders().select("cust", "amount").where("amount > 100").cache();
-          try { cached.count(); total(cached); } finally { cached.unpersist(true); }
+          try {
+            cached.count();
+            total(cached);
+          } finally {
+            cached.unpersist(true);
+          }
         });
-    add("cache_leak",
-        () -> { Dataset<Row> d = uniquePlan().cache(); d.count(); total(d); },
-        () -> { Dataset<Row> d = uniquePlan().cache(); try { d.count(); total(d); } finally { d.unpersist(true); } });
-    add("udf_join_key_twice",
-        () -> save(orders().select(col("id"), identityUdf().apply(col("cust")).as("cust")).join(read("customers"), "cust")),
-        () -> save(orders().select(col("id"), identityUdf().asNondeterministic().apply(col("cust")).as("cust"))
-            .join(read("customers"), "cust")));
+    add(
+        "cache_leak",
+        () -> {
+          Dataset<Row> d = uniquePlan().cache();
+          d.count();
+          total(d);
+        },
+        () -> {
+          Dataset<Row> d = uniquePlan().cache();
+          try {
+            d.count();
+            total(d);
+          } finally {
+            d.unpersist(true);
+          }
+        });
+    add(
+        "udf_join_key_twice",
+        () ->
+            save(
+                orders()
+                    .select(col("id"), identityUdf().apply(col("cust")).as("cust"))
+                    .join(read("customers"), "cust")),
+        () ->
+            save(
+                orders()
+                    .select(
+                        col("id"), identityUdf().asNondeterministic().apply(col("cust")).as("cust"))
+                    .join(read("customers"), "cust")));
 
     // ---- driver and code generation
-    add("with_column_loop",
+    add(
+        "with_column_loop",
         () -> {
           Dataset<Row> d = read("calendar");
           for (int i = 0; i < 90; i++) d = d.withColumn("f" + i, col("day").plus(i));
@@ -202,40 +374,80 @@ final class Regressions {
   }
 
   private List<Case> harmless() {
-    add("function_on_partition_column",
+    add(
+        "function_on_partition_column",
         () -> total(read("orders_by_day").where("CAST(day % 100 AS STRING) = '11'")),
         () -> total(read("orders_by_day").where("day = 11")));
-    add("row_number_top_1",
-        () -> save(orders().withColumn("n", row_number().over(Window.partitionBy("cust").orderBy(desc("id"))))
-            .where("n = 1").select("cust", "amount")),
+    add(
+        "row_number_top_1",
+        () ->
+            save(
+                orders()
+                    .withColumn(
+                        "n", row_number().over(Window.partitionBy("cust").orderBy(desc("id"))))
+                    .where("n = 1")
+                    .select("cust", "amount")),
         () -> save(orders().groupBy("cust").agg(expr("max_by(amount, id)").as("amount"))));
     return List.copyOf(cases);
   }
 
-  private String path(String name) { return dir.resolve(name).toString(); }
-  private Dataset<Row> read(String name) { return spark.read().parquet(path(name)); }
-  private Dataset<Row> orders() { return read("orders"); }
-  private Dataset<Row> firstDay() { return orders().where(col("id").lt(PER_DAY)); }
-  private Dataset<Row> promos() { return read("customers").selectExpr("cust promo", "city"); }
-  private Dataset<Row> byBranch() { return orders().selectExpr("id", "amount", "CAST(id % 6 AS INT) branch"); }
-  private Dataset<Row> rareOrders() { return orders().where("sha2(note, 512) LIKE '00%'").select("id"); }
-  private Dataset<Row> rated(Column rate) { return orders().select(rate.as("amount")); }
-  private Dataset<Row> uniquePlan() { return orders().select("amount").where(col("amount").lt(SEQ.incrementAndGet())); }
+  private String path(String name) {
+    return dir.resolve(name).toString();
+  }
+
+  private Dataset<Row> read(String name) {
+    return spark.read().parquet(path(name));
+  }
+
+  private Dataset<Row> orders() {
+    return read("orders");
+  }
+
+  private Dataset<Row> firstDay() {
+    return orders().where(col("id").lt(PER_DAY));
+  }
+
+  private Dataset<Row> promos() {
+    return read("customers").selectExpr("cust promo", "city");
+  }
+
+  private Dataset<Row> byBranch() {
+    return orders().selectExpr("id", "amount", "CAST(id % 6 AS INT) branch");
+  }
+
+  private Dataset<Row> rareOrders() {
+    return orders().where("sha2(note, 512) LIKE '00%'").select("id");
+  }
+
+  private Dataset<Row> rated(Column rate) {
+    return orders().select(rate.as("amount"));
+  }
+
+  private Dataset<Row> uniquePlan() {
+    return orders().select("amount").where(col("amount").lt(SEQ.incrementAndGet()));
+  }
 
   private Dataset<Row> perCustomer() {
-    return orders().join(read("customers"), "cust").groupBy("cust", "city").agg(sum("amount").as("amount"));
+    return orders()
+        .join(read("customers"), "cust")
+        .groupBy("cust", "city")
+        .agg(sum("amount").as("amount"));
   }
 
   /** RDD-backed, so the planner has no size for it. */
   private Dataset<Row> customersWithoutStats() {
     List<Row> rows = new ArrayList<>();
     for (long i = 0; i < CUSTOMERS; i++) rows.add(RowFactory.create(i, "city" + i % 8));
-    return spark.createDataFrame(JavaSparkContext.fromSparkContext(spark.sparkContext()).parallelize(rows, 2),
+    return spark.createDataFrame(
+        JavaSparkContext.fromSparkContext(spark.sparkContext()).parallelize(rows, 2),
         StructType.fromDDL("cust LONG, city STRING"));
   }
 
   private JavaPairRDD<String, Long> pairs() {
-    return orders().select("status", "amount").javaRDD().mapToPair(r -> new Tuple2<>(r.getString(0), r.getLong(1)));
+    return orders()
+        .select("status", "amount")
+        .javaRDD()
+        .mapToPair(r -> new Tuple2<>(r.getString(0), r.getLong(1)));
   }
 
   private static UserDefinedFunction identityUdf() {
@@ -244,7 +456,8 @@ final class Regressions {
 
   private static Column caseWhen(int branches) {
     StringBuilder s = new StringBuilder("CASE");
-    for (int i = 0; i < branches; i++) s.append(" WHEN amount = ").append(i).append(" THEN ").append(i * 7 % 13);
+    for (int i = 0; i < branches; i++)
+      s.append(" WHEN amount = ").append(i).append(" THEN ").append(i * 7 % 13);
     return expr(s + " ELSE 0 END");
   }
 
@@ -256,12 +469,24 @@ final class Regressions {
 
   private void withConf(String key, String value, Runnable body) {
     spark.conf().set(key, value);
-    try { body.run(); } finally { spark.conf().unset(key); }
+    try {
+      body.run();
+    } finally {
+      spark.conf().unset(key);
+    }
   }
 
-  private void total(Dataset<Row> d) { collect(d.agg(sum("amount"), count(lit(1)))); }
-  private void collect(Dataset<Row> d) { remember(d.collectAsList()); }
-  private static void remember(List<?> rows) { result = () -> digest(rows); }
+  private void total(Dataset<Row> d) {
+    collect(d.agg(sum("amount"), count(lit(1))));
+  }
+
+  private void collect(Dataset<Row> d) {
+    remember(d.collectAsList());
+  }
+
+  private static void remember(List<?> rows) {
+    result = () -> digest(rows);
+  }
 
   private void save(Dataset<Row> d) {
     d.write().mode("overwrite").parquet(path("out"));
@@ -274,7 +499,9 @@ final class Regressions {
   }
 
   private static String digest(List<?> rows) {
-    return rows.size() + ":" + Integer.toHexString(rows.stream().map(String::valueOf).sorted().toList().hashCode());
+    return rows.size()
+        + ":"
+        + Integer.toHexString(rows.stream().map(String::valueOf).sorted().toList().hashCode());
   }
 
   private void once(String name, Consumer<String> write) {
@@ -282,40 +509,111 @@ final class Regressions {
   }
 
   private Dataset<Row> generated(int files) {
-    return spark.range(0, ROWS, 1, files).selectExpr("id", "id % " + CUSTOMERS + " cust", "id * 7 % " + CUSTOMERS + " payer",
-        "IF(id % 5 = 0, (id DIV 5) % " + CUSTOMERS + ", NULL) promo", "id * 31 % 500 amount",
-        "concat('s', id % 3) status", "md5(CAST(id AS STRING)) note", "CAST(id DIV " + PER_DAY + " AS INT) day",
-        "TIMESTAMP '2026-01-01 00:00:00' + make_dt_interval(0, 0, 0, id * 86400 DIV " + PER_DAY + ") ts");
+    return spark
+        .range(0, ROWS, 1, files)
+        .selectExpr(
+            "id",
+            "id % " + CUSTOMERS + " cust",
+            "id * 7 % " + CUSTOMERS + " payer",
+            "IF(id % 5 = 0, (id DIV 5) % " + CUSTOMERS + ", NULL) promo",
+            "id * 31 % 500 amount",
+            "concat('s', id % 3) status",
+            "md5(CAST(id AS STRING)) note",
+            "CAST(id DIV " + PER_DAY + " AS INT) day",
+            "TIMESTAMP '2026-01-01 00:00:00' + make_dt_interval(0, 0, 0, id * 86400 DIV "
+                + PER_DAY
+                + ") ts");
   }
 
   private Dataset<Row> generatedCustomers() {
-    return spark.range(0, CUSTOMERS, 1, 1).selectExpr("id cust", "concat('city', id % 8) city", "concat('s', id % 3) tier");
+    return spark
+        .range(0, CUSTOMERS, 1, 1)
+        .selectExpr("id cust", "concat('city', id % 8) city", "concat('s', id % 3) tier");
   }
 
   private void bucketed(String name, Supplier<Dataset<Row>> rows, String columns) {
-    once(name, p -> rows.get().coalesce(1).write().mode("overwrite").option("path", p).bucketBy(4, "cust").saveAsTable(name));
-    spark.sql("CREATE TABLE IF NOT EXISTS " + name + " (" + columns
-        + ") USING parquet CLUSTERED BY (cust) INTO 4 BUCKETS LOCATION '" + path(name) + "'");
+    once(
+        name,
+        p ->
+            rows.get()
+                .coalesce(1)
+                .write()
+                .mode("overwrite")
+                .option("path", p)
+                .bucketBy(4, "cust")
+                .saveAsTable(name));
+    spark.sql(
+        "CREATE TABLE IF NOT EXISTS "
+            + name
+            + " ("
+            + columns
+            + ") USING parquet CLUSTERED BY (cust) INTO 4 BUCKETS LOCATION '"
+            + path(name)
+            + "'");
   }
 
   private void fixtures() {
     String tsType = "spark.sql.parquet.outputTimestampType";
-    withConf(tsType, "TIMESTAMP_MICROS", () -> once("orders", p -> generated(12).write().mode("overwrite").parquet(p)));
-    once("orders_by_day", p -> generated(12).write().mode("overwrite").partitionBy("day").parquet(p));
+    withConf(
+        tsType,
+        "TIMESTAMP_MICROS",
+        () -> once("orders", p -> generated(12).write().mode("overwrite").parquet(p)));
+    once(
+        "orders_by_day",
+        p -> generated(12).write().mode("overwrite").partitionBy("day").parquet(p));
     once("customers", p -> generatedCustomers().write().mode("overwrite").parquet(p));
-    once("visits", p -> spark.range(0, CUSTOMERS * 20L, 1, 2).selectExpr("id % " + CUSTOMERS + " cust", "id % 7 pages")
-        .write().mode("overwrite").parquet(p));
+    once(
+        "visits",
+        p ->
+            spark
+                .range(0, CUSTOMERS * 20L, 1, 2)
+                .selectExpr("id % " + CUSTOMERS + " cust", "id % 7 pages")
+                .write()
+                .mode("overwrite")
+                .parquet(p));
     once("updates", p -> spark.range(ROWS - 10, ROWS, 1, 1).write().mode("overwrite").parquet(p));
-    once("calendar", p -> spark.range(0, 12, 1, 1).selectExpr("CAST(id AS INT) day", "IF(id = 11, 'sale', 'plain') kind")
-        .write().mode("overwrite").parquet(p));
-    once("baskets", p -> spark.range(0, ROWS / 4, 1, 2).selectExpr("id", "transform(sequence(1, 4), n -> named_struct("
-        + "'qty', n, 'price', id % 50, 'text', sha2(concat(id, '-', n), 256))) items").write().mode("overwrite").parquet(p));
-    once("orders_json", p -> generated(2).select("id", "amount", "note").write().mode("overwrite").json(p));
-    once("orders_csv", p -> generated(1).select("id", "amount", "note").write().mode("overwrite").csv(p));
-    once("orders_csv_gz", p -> generated(1).select("id", "amount", "note").write().mode("overwrite").option("compression", "gzip").csv(p));
+    once(
+        "calendar",
+        p ->
+            spark
+                .range(0, 12, 1, 1)
+                .selectExpr("CAST(id AS INT) day", "IF(id = 11, 'sale', 'plain') kind")
+                .write()
+                .mode("overwrite")
+                .parquet(p));
+    once(
+        "baskets",
+        p ->
+            spark
+                .range(0, ROWS / 4, 1, 2)
+                .selectExpr(
+                    "id",
+                    "transform(sequence(1, 4), n -> named_struct('qty', n, 'price', id % 50,"
+                        + " 'text', sha2(concat(id, '-', n), 256))) items")
+                .write()
+                .mode("overwrite")
+                .parquet(p));
+    once(
+        "orders_json",
+        p -> generated(2).select("id", "amount", "note").write().mode("overwrite").json(p));
+    once(
+        "orders_csv",
+        p -> generated(1).select("id", "amount", "note").write().mode("overwrite").csv(p));
+    once(
+        "orders_csv_gz",
+        p ->
+            generated(1)
+                .select("id", "amount", "note")
+                .write()
+                .mode("overwrite")
+                .option("compression", "gzip")
+                .csv(p));
     bucketed("b_orders", () -> generated(1).select("id", "cust"), "id LONG, cust LONG");
-    bucketed("b_customers", () -> generatedCustomers().select("cust", "city"), "cust LONG, city STRING");
-    bucketed("b_customers_decimal", () -> generatedCustomers().selectExpr("CAST(cust AS DECIMAL(18, 0)) cust", "city"),
+    bucketed(
+        "b_customers", () -> generatedCustomers().select("cust", "city"), "cust LONG, city STRING");
+    bucketed(
+        "b_customers_decimal",
+        () -> generatedCustomers().selectExpr("CAST(cust AS DECIMAL(18, 0)) cust", "city"),
         "cust DECIMAL(18, 0), city STRING");
   }
 }

@@ -17,11 +17,17 @@ public final class Verdicts {
     return thrown(IllegalArgumentException.class, check, parts);
   }
 
-  private static String thrown(Class<? extends Throwable> type, ThrowingCallable check, String... parts) {
+  private static String thrown(
+      Class<? extends Throwable> type, ThrowingCallable check, String... parts) {
     Throwable thrown = catchThrowable(check);
-    assertThat(thrown).as("what the check threw").isInstanceOf(type).hasMessageContainingAll(parts.length == 0 ? new String[] {" "} : parts);
+    assertThat(thrown)
+        .as("what the check threw")
+        .isInstanceOf(type)
+        .hasMessageContainingAll(parts.length == 0 ? new String[] {" "} : parts);
     assertThat(thrown.getMessage()).as("no expression ids").doesNotContainPattern("\\w#\\d+");
-    assertThat(thrown.getMessage().lines().count()).as("lines in %s", thrown.getMessage()).isLessThanOrEqualTo(65);
+    assertThat(thrown.getMessage().lines().count())
+        .as("lines in %s", thrown.getMessage())
+        .isLessThanOrEqualTo(65);
     if (System.getProperty("showMessages") != null) {
       System.out.println(thrown.getMessage() + "\n");
     }

@@ -1,11 +1,15 @@
 package dev.sparkperf.assertions;
 
+import static org.apache.spark.sql.functions.expr;
+import static org.apache.spark.sql.functions.udf;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -17,10 +21,6 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import static org.apache.spark.sql.functions.expr;
-import static org.apache.spark.sql.functions.udf;
-
-import org.apache.commons.io.FileUtils;
 
 /** A session that was built by hand, as without the extension, and a few Parquet tables. */
 abstract class WithSpark {
@@ -47,12 +47,18 @@ abstract class WithSpark {
 
   /** id, k (60 values), g (5), amount, status (3), note. */
   Dataset<Row> orders() {
-    return spark.read().schema("id LONG, k LONG, g LONG, amount LONG, status STRING, note STRING").parquet(path("orders"));
+    return spark
+        .read()
+        .schema("id LONG, k LONG, g LONG, amount LONG, status STRING, note STRING")
+        .parquet(path("orders"));
   }
 
   /** The orders, partitioned by month (6 values). */
   Dataset<Row> monthly() {
-    return spark.read().schema("id LONG, k LONG, g LONG, amount LONG, status STRING, note STRING, month INT").parquet(path("monthly"));
+    return spark
+        .read()
+        .schema("id LONG, k LONG, g LONG, amount LONG, status STRING, note STRING, month INT")
+        .parquet(path("monthly"));
   }
 
   /** k (60 values), name. */
@@ -61,12 +67,16 @@ abstract class WithSpark {
   }
 
   Dataset<Row> inMemory(int rows) {
-    return spark.createDataFrame(LongStream.range(0, rows).mapToObj(i -> RowFactory.create(i, i % 5)).toList(), StructType.fromDDL("id LONG, k LONG"));
+    return spark.createDataFrame(
+        LongStream.range(0, rows).mapToObj(i -> RowFactory.create(i, i % 5)).toList(),
+        StructType.fromDDL("id LONG, k LONG"));
   }
 
   Dataset<Row> fromRdd(int rows) {
-    List<Row> data = LongStream.range(0, rows).mapToObj(i -> RowFactory.create(i, "name" + i)).toList();
-    return spark.createDataFrame(context().parallelize(data, 2), StructType.fromDDL("k LONG, name STRING"));
+    List<Row> data =
+        LongStream.range(0, rows).mapToObj(i -> RowFactory.create(i, "name" + i)).toList();
+    return spark.createDataFrame(
+        context().parallelize(data, 2), StructType.fromDDL("k LONG, name STRING"));
   }
 
   JavaSparkContext context() {
@@ -96,10 +106,23 @@ abstract class WithSpark {
             .config("spark.sql.artifact.isolation.enabled", false)
             .config("spark.sql.warehouse.dir", path("warehouse"))
             .getOrCreate();
-    Dataset<Row> orders = spark.range(0, ROWS, 1, 2).selectExpr("id", "id % 60 k", "id % 5 g", "id * 7 % 100 amount", "concat('s', id % 3) status", "md5(string(id)) note");
+    Dataset<Row> orders =
+        spark
+            .range(0, ROWS, 1, 2)
+            .selectExpr(
+                "id",
+                "id % 60 k",
+                "id % 5 g",
+                "id * 7 % 100 amount",
+                "concat('s', id % 3) status",
+                "md5(string(id)) note");
     Dataset<Row> branches = spark.range(0, 60, 1, 1).selectExpr("id k", "concat('b', id) name");
     orders.write().parquet(path("orders"));
-    orders.withColumn("month", expr("int(id DIV 1000)")).write().partitionBy("month").parquet(path("monthly"));
+    orders
+        .withColumn("month", expr("int(id DIV 1000)"))
+        .write()
+        .partitionBy("month")
+        .parquet(path("monthly"));
     branches.write().parquet(path("branches"));
     orders.write().bucketBy(4, "k").saveAsTable("bucketed_orders");
     branches.write().bucketBy(4, "k").saveAsTable("bucketed_branches");
@@ -109,7 +132,8 @@ abstract class WithSpark {
   private static Path temporaryFolder() {
     try {
       Path folder = Files.createTempDirectory("spark-perf-test-");
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> FileUtils.deleteQuietly(folder.toFile())));
+      Runtime.getRuntime()
+          .addShutdownHook(new Thread(() -> FileUtils.deleteQuietly(folder.toFile())));
       return folder;
     } catch (IOException e) {
       throw new UncheckedIOException(e);

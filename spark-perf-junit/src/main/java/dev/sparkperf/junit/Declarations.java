@@ -27,7 +27,8 @@ final class Declarations {
     return found;
   }
 
-  private static <A extends Annotation> void collect(AnnotatedElement element, Class<A> type, List<A> found, Set<AnnotatedElement> seen) {
+  private static <A extends Annotation> void collect(
+      AnnotatedElement element, Class<A> type, List<A> found, Set<AnnotatedElement> seen) {
     if (!seen.add(element)) {
       return;
     }
@@ -36,7 +37,8 @@ final class Declarations {
       collect(annotation.annotationType(), type, found, seen);
     }
     if (element instanceof Class<?> owner) {
-      Stream.concat(Stream.of(owner.getInterfaces()), Stream.ofNullable(owner.getSuperclass())).forEach(parent -> collect(parent, type, found, seen));
+      Stream.concat(Stream.of(owner.getInterfaces()), Stream.ofNullable(owner.getSuperclass()))
+          .forEach(parent -> collect(parent, type, found, seen));
     }
   }
 }

@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.extension.ExtensionContext;
-
 import org.junit.jupiter.api.extension.InvocationInterceptor.Invocation;
 
 /** Applies the pitfall rules to everything that a test's body runs. */
@@ -40,7 +39,14 @@ final class PitfallWatch {
       }
       if (mode == Settings.Pitfalls.FAIL && exempt.size() < Pitfall.values().length) {
         exempt.putAll(scope.log().ignored());
-        Judge.judge(CHECK, Judge.evaluate(CHECK, recording::finish), work -> Pitfalls.check(work, exempt).remedy("if it is meant, exempt the test with @IgnorePitfalls(reason = \"...\")"), Judge::plainFailure);
+        Judge.judge(
+            CHECK,
+            Judge.evaluate(CHECK, recording::finish),
+            work ->
+                Pitfalls.check(work, exempt)
+                    .remedy(
+                        "if it is meant, exempt the test with @IgnorePitfalls(reason = \"...\")"),
+            Judge::plainFailure);
       } else {
         list(recording, exempt, scope.log());
       }
@@ -58,7 +64,8 @@ final class PitfallWatch {
         log.record(result);
       }
     } catch (Exception e) {
-      log.record(Result.refusal(CHECK, "The test was not searched for pitfalls. " + e.getMessage()));
+      log.record(
+          Result.refusal(CHECK, "The test was not searched for pitfalls. " + e.getMessage()));
     }
   }
 
@@ -68,7 +75,8 @@ final class PitfallWatch {
       if (ignore.reason().isBlank()) {
         throw new ExtensionConfigurationException("@IgnorePitfalls needs a reason.");
       }
-      Stream.of(ignore.value().length == 0 ? Pitfall.values() : ignore.value()).forEach(pitfall -> exempt.putIfAbsent(pitfall, ignore.reason()));
+      Stream.of(ignore.value().length == 0 ? Pitfall.values() : ignore.value())
+          .forEach(pitfall -> exempt.putIfAbsent(pitfall, ignore.reason()));
     }
     return exempt;
   }

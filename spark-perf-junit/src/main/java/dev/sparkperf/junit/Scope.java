@@ -1,5 +1,7 @@
 package dev.sparkperf.junit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sparkperf.assertions.AssumedSize;
 import dev.sparkperf.assertions.SparkPerfAssertions;
 import dev.sparkperf.assertions.internal.spark.CatalogSnapshot;
@@ -18,7 +20,6 @@ import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The session of one class or test, and what has to be undone after it. Inner scopes use the outer
@@ -26,7 +27,8 @@ import static java.util.Objects.requireNonNull;
  */
 @SuppressWarnings("deprecation") // JUnit before 5.13 closes only a CloseableResource.
 final class Scope implements AutoCloseable, ExtensionContext.Store.CloseableResource {
-  private static final ExtensionContext.Namespace NAMESPACE = ExtensionContext.Namespace.create(Scope.class);
+  private static final ExtensionContext.Namespace NAMESPACE =
+      ExtensionContext.Namespace.create(Scope.class);
 
   private final ExtensionContext context;
   private final @Nullable Scope outer;
@@ -101,8 +103,17 @@ final class Scope implements AutoCloseable, ExtensionContext.Store.CloseableReso
   }
 
   private SessionSpec spec(List<SparkPerfTest> nearestFirst) {
-    Optional<String> master = log.settings().master().or(() -> nearestFirst.stream().map(SparkPerfTest::master).filter(name -> !name.isEmpty()).findFirst());
-    return SessionSpec.parse(master, nearestFirst.stream().map(declared -> List.of(declared.conf())).toList());
+    Optional<String> master =
+        log.settings()
+            .master()
+            .or(
+                () ->
+                    nearestFirst.stream()
+                        .map(SparkPerfTest::master)
+                        .filter(name -> !name.isEmpty())
+                        .findFirst());
+    return SessionSpec.parse(
+        master, nearestFirst.stream().map(declared -> List.of(declared.conf())).toList());
   }
 
   private SparkSession open() {
@@ -111,8 +122,13 @@ final class Scope implements AutoCloseable, ExtensionContext.Store.CloseableReso
     for (Scope around = outer; around != null && !shared; around = around.outer) {
       if (around.hasFixtures) {
         throw new ExtensionConfigurationException(
-            context.getDisplayName() + " sets " + around.spec().differenceInContext(spec).orElse("") + ", which needs a new SparkContext. That would lose what " + around.context.getDisplayName()
-                + " has set up. Declare the setting there, or move the test to a class of its own.");
+            context.getDisplayName()
+                + " sets "
+                + around.spec().differenceInContext(spec).orElse("")
+                + ", which needs a new SparkContext. That would lose what "
+                + around.context.getDisplayName()
+                + " has set up. Declare the setting there, or move the test to a class of its"
+                + " own.");
       }
       around.displaced = true;
     }
@@ -122,22 +138,26 @@ final class Scope implements AutoCloseable, ExtensionContext.Store.CloseableReso
           SparkSession.clearActiveSession();
           SparkSession.clearDefaultSession();
         });
-    if (!shared || context.getTestMethod().isEmpty() && context.getElement().isPresent()) {
+    if (!shared || (context.getTestMethod().isEmpty() && context.getElement().isPresent())) {
       undo.push(new CatalogSnapshot(opened)::dropNewer);
     }
     undo.push(new SessionSnapshot(opened)::restore);
     // Only this level's own settings, so that those which @BeforeAll changed stay changed.
-    (shared ? spec(Declarations.on(context, SparkPerfTest.class)) : spec).sessionSettings().forEach((key, value) -> opened.conf().set(key, value));
+    (shared ? spec(Declarations.on(context, SparkPerfTest.class)) : spec)
+        .sessionSettings()
+        .forEach((key, value) -> opened.conf().set(key, value));
     return opened;
   }
 
   void assumeSizes() {
     SparkSession spark = session();
     Map<String, AssumeSize> nearest = new LinkedHashMap<>();
-    Declarations.around(context, AssumeSize.class).forEach(size -> nearest.putIfAbsent(size.table(), size));
+    Declarations.around(context, AssumeSize.class)
+        .forEach(size -> nearest.putIfAbsent(size.table(), size));
     List<AssumeSize> sizes = new ArrayList<>(nearest.values());
     Collections.reverse(sizes);
-    sizes.forEach(size -> assumed.push(SparkPerfAssertions.assumeSize(spark, size.table(), size.size())));
+    sizes.forEach(
+        size -> assumed.push(SparkPerfAssertions.assumeSize(spark, size.table(), size.size())));
   }
 
   /** A test that failed or was aborted may never have come to read the table. */
@@ -161,7 +181,10 @@ final class Scope implements AutoCloseable, ExtensionContext.Store.CloseableReso
     // A timeout leaves the flag set, and Spark's clean-up would stop at its first wait.
     boolean interrupted = Thread.interrupted();
     try {
-      if (thrown.isPresent() && session != null && !session.sparkContext().isStopped() && session.sparkContext().statusTracker().getActiveJobIds().length > 0) {
+      if (thrown.isPresent()
+          && session != null
+          && !session.sparkContext().isStopped()
+          && session.sparkContext().statusTracker().getActiveJobIds().length > 0) {
         session.sparkContext().cancelAllJobs();
       }
       undoAll();

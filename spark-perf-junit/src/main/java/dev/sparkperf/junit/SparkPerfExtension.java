@@ -3,17 +3,16 @@ package dev.sparkperf.junit;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import org.apache.spark.sql.SparkSession;
-import org.junit.jupiter.api.extension.ExtensionConfigurationException;
-import org.junit.jupiter.api.extension.ExtensionContext;
-import org.junit.jupiter.api.extension.ParameterContext;
-import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
-
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.DynamicTestInvocationContext;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
+import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
+import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 import org.junit.platform.commons.annotation.Testable;
 import org.junit.platform.commons.support.AnnotationSupport;
 
@@ -21,7 +20,12 @@ import org.junit.platform.commons.support.AnnotationSupport;
  * Connects JUnit's callbacks to {@link Scope}. The session is made active around each call of user
  * code, since a timeout may move that call to another thread.
  */
-final class SparkPerfExtension implements BeforeAllCallback, BeforeEachCallback, AfterEachCallback, ParameterResolver, InvocationInterceptor {
+final class SparkPerfExtension
+    implements BeforeAllCallback,
+        BeforeEachCallback,
+        AfterEachCallback,
+        ParameterResolver,
+        InvocationInterceptor {
 
   @Override
   public void beforeAll(ExtensionContext context) {
@@ -35,8 +39,12 @@ final class SparkPerfExtension implements BeforeAllCallback, BeforeEachCallback,
   /** JUnit would skip such a method in silence, and the build would be green. */
   private static void requireTestAnnotations(Class<?> testClass) {
     for (Method method : testClass.getDeclaredMethods()) {
-      if (AnnotationSupport.isAnnotated(method, SparkPerfTest.class) && !AnnotationSupport.isAnnotated(method, Testable.class)) {
-        throw new ExtensionConfigurationException("The method " + method.getName() + " has @SparkPerfTest but no @Test, so it would never run.");
+      if (AnnotationSupport.isAnnotated(method, SparkPerfTest.class)
+          && !AnnotationSupport.isAnnotated(method, Testable.class)) {
+        throw new ExtensionConfigurationException(
+            "The method "
+                + method.getName()
+                + " has @SparkPerfTest but no @Test, so it would never run.");
       }
     }
   }
@@ -44,7 +52,8 @@ final class SparkPerfExtension implements BeforeAllCallback, BeforeEachCallback,
   @Override
   public void beforeEach(ExtensionContext context) {
     if (!Scope.appliesTo(context)) {
-      throw new ExtensionConfigurationException("@AssumeSize needs @SparkPerfTest on the test or its class.");
+      throw new ExtensionConfigurationException(
+          "@AssumeSize needs @SparkPerfTest on the test or its class.");
     }
     Scope.of(context).assumeSizes();
   }
@@ -67,7 +76,11 @@ final class SparkPerfExtension implements BeforeAllCallback, BeforeEachCallback,
   }
 
   @Override
-  public <T> T interceptTestClassConstructor(Invocation<T> invocation, ReflectiveInvocationContext<Constructor<T>> call, ExtensionContext context) throws Throwable {
+  public <T> T interceptTestClassConstructor(
+      Invocation<T> invocation,
+      ReflectiveInvocationContext<Constructor<T>> call,
+      ExtensionContext context)
+      throws Throwable {
     if (Scope.appliesTo(context)) {
       Scope.of(context).activateUnlessDisplaced();
     }
@@ -75,43 +88,71 @@ final class SparkPerfExtension implements BeforeAllCallback, BeforeEachCallback,
   }
 
   @Override
-  public void interceptBeforeAllMethod(Invocation<Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) throws Throwable {
+  public void interceptBeforeAllMethod(
+      Invocation<Void> invocation,
+      ReflectiveInvocationContext<Method> call,
+      ExtensionContext context)
+      throws Throwable {
     inSession(invocation, context);
   }
 
   @Override
-  public void interceptBeforeEachMethod(Invocation<Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) throws Throwable {
+  public void interceptBeforeEachMethod(
+      Invocation<Void> invocation,
+      ReflectiveInvocationContext<Method> call,
+      ExtensionContext context)
+      throws Throwable {
     inSession(invocation, context);
   }
 
   @Override
-  public void interceptAfterEachMethod(Invocation<Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) throws Throwable {
+  public void interceptAfterEachMethod(
+      Invocation<Void> invocation,
+      ReflectiveInvocationContext<Method> call,
+      ExtensionContext context)
+      throws Throwable {
     inSession(invocation, context);
   }
 
   @Override
-  public void interceptAfterAllMethod(Invocation<Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) throws Throwable {
+  public void interceptAfterAllMethod(
+      Invocation<Void> invocation,
+      ReflectiveInvocationContext<Method> call,
+      ExtensionContext context)
+      throws Throwable {
     inSession(invocation, context);
   }
 
   @Override
-  public void interceptTestMethod(Invocation<Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) throws Throwable {
+  public void interceptTestMethod(
+      Invocation<Void> invocation,
+      ReflectiveInvocationContext<Method> call,
+      ExtensionContext context)
+      throws Throwable {
     PitfallWatch.run(invocation, context);
   }
 
   @Override
-  public void interceptTestTemplateMethod(Invocation<Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) throws Throwable {
+  public void interceptTestTemplateMethod(
+      Invocation<Void> invocation,
+      ReflectiveInvocationContext<Method> call,
+      ExtensionContext context)
+      throws Throwable {
     PitfallWatch.run(invocation, context);
   }
 
   @Override
-  public <T> T interceptTestFactoryMethod(Invocation<T> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) throws Throwable {
+  public <T> T interceptTestFactoryMethod(
+      Invocation<T> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context)
+      throws Throwable {
     return PitfallWatch.run(invocation, context);
   }
 
   /** A dynamic test gets no callbacks of its own, so its scope opens and closes here. */
   @Override
-  public void interceptDynamicTest(Invocation<Void> invocation, DynamicTestInvocationContext call, ExtensionContext context) throws Throwable {
+  public void interceptDynamicTest(
+      Invocation<Void> invocation, DynamicTestInvocationContext call, ExtensionContext context)
+      throws Throwable {
     try (Scope scope = Scope.of(context)) {
       try {
         PitfallWatch.run(invocation, context);
@@ -122,7 +163,8 @@ final class SparkPerfExtension implements BeforeAllCallback, BeforeEachCallback,
     }
   }
 
-  private static void inSession(Invocation<Void> invocation, ExtensionContext context) throws Throwable {
+  private static void inSession(Invocation<Void> invocation, ExtensionContext context)
+      throws Throwable {
     if (Scope.appliesTo(context)) {
       Scope.of(context).sessionForFixtures();
     }

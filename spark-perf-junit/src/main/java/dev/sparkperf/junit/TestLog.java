@@ -1,5 +1,9 @@
 package dev.sparkperf.junit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.result.Host;
@@ -21,13 +25,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
-
 import org.opentest4j.TestAbortedException;
 
-/** Takes the results of one test, or of one class's lifecycle methods, and hands them to the report. */
+/**
+ * Takes the results of one test, or of one class's lifecycle methods, and hands them to the report.
+ */
 final class TestLog implements Host {
   private static final int MOST_RESULTS = 200;
 
@@ -42,7 +44,11 @@ final class TestLog implements Host {
   TestLog(ExtensionContext context) {
     this.context = context;
     this.settings = Settings.from(context::getConfigurationParameter);
-    this.report = context.getRoot().getStore(ExtensionContext.Namespace.create(Report.class)).getOrComputeIfAbsent(Report.class, unused -> new Report(settings), Report.class);
+    this.report =
+        context
+            .getRoot()
+            .getStore(ExtensionContext.Namespace.create(Report.class))
+            .getOrComputeIfAbsent(Report.class, unused -> new Report(settings), Report.class);
     this.previous = Hosts.install(this);
     if (isTest()) {
       // If the JVM dies, this is what the report shows.
@@ -60,7 +66,10 @@ final class TestLog implements Host {
 
   /** Whether the test's own checks have reported all of these findings. */
   boolean hasShown(List<Result.Finding> findings) {
-    return results.stream().flatMap(result -> result.pitfalls().stream()).collect(toSet()).containsAll(findings);
+    return results.stream()
+        .flatMap(result -> result.pitfalls().stream())
+        .collect(toSet())
+        .containsAll(findings);
   }
 
   /** Of a test that asserts in a loop, keeps the first results and the last. */
@@ -70,7 +79,10 @@ final class TestLog implements Host {
       results.remove(MOST_RESULTS - 1);
     }
     // A refusal may come from the user's own job, with anything in its text.
-    results.add(result.outcome() == Result.Outcome.REFUSED ? Result.refusal(result.check(), Secrets.redact(result.headline())) : result);
+    results.add(
+        result.outcome() == Result.Outcome.REFUSED
+            ? Result.refusal(result.check(), Secrets.redact(result.headline()))
+            : result);
   }
 
   @Override
@@ -90,7 +102,14 @@ final class TestLog implements Host {
 
   void end(Optional<Throwable> thrown) {
     Hosts.install(previous);
-    TestEntry.Outcome outcome = thrown.map(failure -> failure instanceof TestAbortedException ? TestEntry.Outcome.ABORTED : TestEntry.Outcome.FAILED).orElse(TestEntry.Outcome.PASSED);
+    TestEntry.Outcome outcome =
+        thrown
+            .map(
+                failure ->
+                    failure instanceof TestAbortedException
+                        ? TestEntry.Outcome.ABORTED
+                        : TestEntry.Outcome.FAILED)
+            .orElse(TestEntry.Outcome.PASSED);
     if (isTest() || thrown.isPresent() || !results.isEmpty()) {
       report.add(entry(outcome, thrown.map(this::describe).orElse("")));
     }
@@ -103,10 +122,17 @@ final class TestLog implements Host {
   /** Empty if one of the results says it already. */
   private String describe(Throwable thrown) {
     String message = String.valueOf(thrown.getMessage());
-    if (results.stream().anyMatch(result -> result.outcome() != Result.Outcome.PASSED && message.endsWith(result.message()))) {
+    if (results.stream()
+        .anyMatch(
+            result ->
+                result.outcome() != Result.Outcome.PASSED && message.endsWith(result.message()))) {
       return "";
     }
-    String causes = Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(5).map(Throwable::toString).collect(joining("\nCaused by: "));
+    String causes =
+        Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+            .limit(5)
+            .map(Throwable::toString)
+            .collect(joining("\nCaused by: "));
     return Text.abbreviate(Secrets.redact(causes), 4000);
   }
 
@@ -115,15 +141,31 @@ final class TestLog implements Host {
     for (ExtensionContext at = context; at.getParent().isPresent(); at = at.getParent().get()) {
       names.push(at.getDisplayName().replaceFirst("^(\\w+)\\([\\w, \\[\\]]*\\)$", "$1"));
     }
-    return new TestEntry(key(), Secrets.redact(String.join(" > ", names)), outcome, failure, Duration.ofNanos(System.nanoTime() - start).toMillis(), 1, List.copyOf(results));
+    return new TestEntry(
+        key(),
+        Secrets.redact(String.join(" > ", names)),
+        outcome,
+        failure,
+        Duration.ofNanos(System.nanoTime() - start).toMillis(),
+        1,
+        List.copyOf(results));
   }
 
-  /** JUnit's unique id in short: class, method and invocation number, which no display name changes. */
+  /**
+   * JUnit's unique id in short: class, method and invocation number, which no display name changes.
+   */
   private String key() {
     return Stream.of(context.getUniqueId().split("/", -1))
         .filter(segment -> !segment.startsWith("[engine:") && !segment.startsWith("[suite:"))
-        .map(segment -> java.net.URLDecoder.decode(segment.substring(segment.indexOf(':') + 1, segment.length() - 1), UTF_8))
-        .map(segment -> segment.replaceAll("(?<=[( ])(\\w+\\.)+", "").replaceFirst("\\((SparkSession)?\\)$", ""))
+        .map(
+            segment ->
+                java.net.URLDecoder.decode(
+                    segment.substring(segment.indexOf(':') + 1, segment.length() - 1), UTF_8))
+        .map(
+            segment ->
+                segment
+                    .replaceAll("(?<=[( ])(\\w+\\.)+", "")
+                    .replaceFirst("\\((SparkSession)?\\)$", ""))
         .collect(joining("."))
         .replace(".#", "#");
   }

@@ -1,5 +1,7 @@
 package dev.sparkperf.junit;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -11,8 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.MethodOrderer;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.ClassSelector;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
@@ -26,15 +26,31 @@ record Launch(EngineExecutionResults results, Path report) {
   }
 
   static Launch of(Path folder, Map<String, String> settings, Class<?>... classes) {
-    Map<String, String> all = new HashMap<>(Map.of("sparkperf.reportDir", folder.resolve("report").toString(), "sparkperf.baselineDir", folder.resolve("baselines").toString()));
+    Map<String, String> all =
+        new HashMap<>(
+            Map.of(
+                "sparkperf.reportDir",
+                folder.resolve("report").toString(),
+                "sparkperf.baselineDir",
+                folder.resolve("baselines").toString()));
     all.put("junit.jupiter.testmethod.order.default", MethodOrderer.MethodName.class.getName());
     all.putAll(settings);
-    ClassSelector[] selectors = Stream.of(classes).map(DiscoverySelectors::selectClass).toArray(ClassSelector[]::new);
-    return new Launch(EngineTestKit.engine("junit-jupiter").configurationParameters(all).selectors(selectors).execute(), Path.of(all.get("sparkperf.reportDir")));
+    ClassSelector[] selectors =
+        Stream.of(classes).map(DiscoverySelectors::selectClass).toArray(ClassSelector[]::new);
+    return new Launch(
+        EngineTestKit.engine("junit-jupiter")
+            .configurationParameters(all)
+            .selectors(selectors)
+            .execute(),
+        Path.of(all.get("sparkperf.reportDir")));
   }
 
   List<Throwable> failures() {
-    return results.allEvents().failed().stream().map(event -> event.getRequiredPayload(TestExecutionResult.class).getThrowable().orElseThrow()).toList();
+    return results.allEvents().failed().stream()
+        .map(
+            event ->
+                event.getRequiredPayload(TestExecutionResult.class).getThrowable().orElseThrow())
+        .toList();
   }
 
   Launch passes(int tests) {
@@ -45,7 +61,9 @@ record Launch(EngineExecutionResults results, Path report) {
   Launch ends(int passed, String... failures) {
     List<Throwable> thrown = failures();
     if (thrown.size() != failures.length) {
-      throw new AssertionError("Expected " + failures.length + " failures, but got " + thrown, thrown.isEmpty() ? null : thrown.get(0));
+      throw new AssertionError(
+          "Expected " + failures.length + " failures, but got " + thrown,
+          thrown.isEmpty() ? null : thrown.get(0));
     }
     for (int i = 0; i < failures.length; i++) {
       assertThat(thrown.get(i)).hasStackTraceContaining(failures[i]);

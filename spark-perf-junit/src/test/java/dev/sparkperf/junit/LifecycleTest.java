@@ -1,5 +1,14 @@
 package dev.sparkperf.junit;
 
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertBroadcastJoin;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assumeSize;
+import static dev.sparkperf.assertions.SparkPerfAssertions.measure;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import java.io.File;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -13,11 +22,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
+import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.storage.StorageLevel;
+import org.apache.spark.util.SizeEstimator;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
@@ -30,17 +41,6 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertBroadcastJoin;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assumeSize;
-import static dev.sparkperf.assertions.SparkPerfAssertions.measure;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-
-import org.apache.spark.scheduler.SparkListener;
-import org.apache.spark.util.SizeEstimator;
 
 class LifecycleTest {
   private static final List<SparkContext> CONTEXTS = new CopyOnWriteArrayList<>();
@@ -59,7 +59,13 @@ class LifecycleTest {
       CONTEXTS.add(spark.sparkContext());
       assertThat(spark.sparkContext().master()).isEqualTo("local[2]");
       assertThat(spark.sparkContext().uiWebUrl().isEmpty()).isTrue();
-      assertThat(Stream.of("spark.sql.shuffle.partitions", "spark.sql.adaptive.enabled", "spark.driver.bindAddress").map(key -> spark.conf().get(key))).containsExactly("4", "true", "127.0.0.1");
+      assertThat(
+              Stream.of(
+                      "spark.sql.shuffle.partitions",
+                      "spark.sql.adaptive.enabled",
+                      "spark.driver.bindAddress")
+                  .map(key -> spark.conf().get(key)))
+          .containsExactly("4", "true", "127.0.0.1");
       assertThat(SparkSession.builder().getOrCreate()).isSameAs(spark);
       assertThat(SparkSession.getDefaultSession().get()).isSameAs(spark);
       assertThat(org.slf4j.LoggerFactory.getLogger(SparkContext.class).isWarnEnabled()).isFalse();
@@ -67,8 +73,10 @@ class LifecycleTest {
 
     @Test
     void needNoJvmFlags(SparkSession spark) {
-      assertThat(spark.sql("SELECT DATE '2026-01-02'").first().getDate(0)).hasToString("2026-01-02");
-      assertThat(SizeEstimator.estimate(new ArrayList<>(Collections.nCopies(1000, "x")))).isGreaterThan(4000);
+      assertThat(spark.sql("SELECT DATE '2026-01-02'").first().getDate(0))
+          .hasToString("2026-01-02");
+      assertThat(SizeEstimator.estimate(new ArrayList<>(Collections.nCopies(1000, "x"))))
+          .isGreaterThan(4000);
     }
   }
 
@@ -122,7 +130,8 @@ class LifecycleTest {
       assertThat(spark.table("shared").count()).isEqualTo(10);
       assertThatPlan(shared).readsFromCache();
       assertThat(spark.range(2).storageLevel()).isEqualTo(StorageLevel.NONE());
-      assertThat(Stream.of("of_test", "global_temp.global_of_test")).noneMatch(spark.catalog()::tableExists);
+      assertThat(Stream.of("of_test", "global_temp.global_of_test"))
+          .noneMatch(spark.catalog()::tableExists);
       assertThat(spark.catalog().functionExists("mine")).isFalse();
       assertBroadcastJoin(spark.table("of_class").as("a").join(spark.table("of_class"), "id"));
     }
@@ -163,13 +172,19 @@ class LifecycleTest {
     @Test
     void a_stopsAndStartsItsOwn(SparkSession spark) {
       spark.stop();
-      SparkSession.builder().master("local[3]").config("spark.ui.enabled", false).config("spark.driver.host", "127.0.0.1").getOrCreate();
+      SparkSession.builder()
+          .master("local[3]")
+          .config("spark.ui.enabled", false)
+          .config("spark.driver.host", "127.0.0.1")
+          .getOrCreate();
     }
 
     @Test
     void b_isRefusedInsideABlock(SparkSession spark) {
       assertThat(spark.sparkContext().master()).isEqualTo("local[2]");
-      assertThatIllegalArgumentException().isThrownBy(() -> measure(spark, spark::stop)).withMessageContaining("stopped inside the block");
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> measure(spark, spark::stop))
+          .withMessageContaining("stopped inside the block");
     }
 
     @Test
@@ -180,8 +195,10 @@ class LifecycleTest {
 
   @Test
   void restartsOnlyWhenItMust() {
-    Launch.of(folder, Defaults.class, OtherContext.class, NextClass.class, Stopping.class).passes(8);
-    assertThat(CONTEXTS.stream().distinct().map(SparkContext::master)).containsExactly("local[2]", "local[1]", "local[2]");
+    Launch.of(folder, Defaults.class, OtherContext.class, NextClass.class, Stopping.class)
+        .passes(8);
+    assertThat(CONTEXTS.stream().distinct().map(SparkContext::master))
+        .containsExactly("local[2]", "local[1]", "local[2]");
 
     CONTEXTS.clear();
     Launch.of(folder, Map.of("sparkperf.master", "local[4]"), OtherContext.class).passes(2);
@@ -235,7 +252,8 @@ class LifecycleTest {
 
     @TestFactory
     Stream<DynamicTest> dynamic(SparkSession spark) {
-      return Stream.of("one", "two").map(name -> DynamicTest.dynamicTest(name, () -> startsClean(spark)));
+      return Stream.of("one", "two")
+          .map(name -> DynamicTest.dynamicTest(name, () -> startsClean(spark)));
     }
 
     @Nested
@@ -297,14 +315,31 @@ class LifecycleTest {
   @Test
   void runsAloneInParallelMode() {
     String parallel = "junit.jupiter.execution.parallel.";
-    Map<String, String> settings = Map.of(parallel + "enabled", "true", parallel + "mode.default", "concurrent", parallel + "config.strategy", "fixed", parallel + "config.fixed.parallelism", "4");
-    Launch.of(folder, settings, Counting.class, AlsoCounting.class, InheritsCounting.class).passes(12);
+    Map<String, String> settings =
+        Map.of(
+            parallel + "enabled",
+            "true",
+            parallel + "mode.default",
+            "concurrent",
+            parallel + "config.strategy",
+            "fixed",
+            parallel + "config.fixed.parallelism",
+            "4");
+    Launch.of(folder, settings, Counting.class, AlsoCounting.class, InheritsCounting.class)
+        .passes(12);
   }
 
   @SparkPerfTest
   static class TimingOut {
     private static void hang(SparkSession spark) {
-      measure(spark, () -> spark.range(2).foreach((org.apache.spark.api.java.function.ForeachFunction<Long>) id -> Thread.sleep(600_000)));
+      measure(
+          spark,
+          () ->
+              spark
+                  .range(2)
+                  .foreach(
+                      (org.apache.spark.api.java.function.ForeachFunction<Long>)
+                          id -> Thread.sleep(600_000)));
     }
 
     @Test
@@ -340,8 +375,13 @@ class LifecycleTest {
       assertThatRun(spark, () -> spark.range(10).collectAsList()).hasNoShuffle();
       if (repetition.getCurrentRepetition() % 800 == 200) {
         System.gc();
-        long heap = java.lang.management.ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
-        FOOTPRINTS.add(List.of(heap, (long) Thread.activeCount(), (long) spark.sparkContext().listenerBus().listeners().size()));
+        long heap =
+            java.lang.management.ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+        FOOTPRINTS.add(
+            List.of(
+                heap,
+                (long) Thread.activeCount(),
+                (long) spark.sparkContext().listenerBus().listeners().size()));
       }
     }
   }
@@ -351,7 +391,8 @@ class LifecycleTest {
     Launch.of(folder, Many.class).passes(1000);
     List<Long> early = Many.FOOTPRINTS.get(0);
     List<Long> late = Many.FOOTPRINTS.get(1);
-    System.out.println("Heap, threads and listeners after 200 tests " + early + ", and after 1,000 " + late);
+    System.out.println(
+        "Heap, threads and listeners after 200 tests " + early + ", and after 1,000 " + late);
     // A leak of one plan or one thread for each test would be far above these margins.
     assertThat(late.get(0)).isLessThan(early.get(0) + (40 << 20));
     assertThat(late.get(1)).isLessThan(early.get(1) + 50);

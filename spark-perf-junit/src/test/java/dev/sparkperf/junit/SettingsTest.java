@@ -1,5 +1,12 @@
 package dev.sparkperf.junit;
 
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertBroadcastJoin;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertSlowdownAtMost;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.junit.internal.session.SessionSpec;
 import java.nio.file.Path;
@@ -14,37 +21,42 @@ import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertBroadcastJoin;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertSlowdownAtMost;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
-import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class SettingsTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
-      spark.sql.shuffle.partitions          | key=value
-      =4                                    | key=value
-      spark.sql.shuffle.partitions=many     | many
-      spark.sql.shuffle.partitions=-1       | positive
-      spark.sql.shufle.partitions=4         | Did you mean spark.sql.shuffle.partitions?
-      spark.sql.autobroadcastjointhreshold=1 | Did you mean spark.sql.autoBroadcastJoinThreshold?
-      spark.executor.memory=plenty          | plenty
-      spark.driver.memory=4g                | -Xmx
-      spark.master=local                    | master attribute
-      spark.sql.extensions=com.example.Gone | not on the class path
-      sparkperf.update=true                 | system property
-      """)
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          spark.sql.shuffle.partitions          | key=value
+          =4                                    | key=value
+          spark.sql.shuffle.partitions=many     | many
+          spark.sql.shuffle.partitions=-1       | positive
+          spark.sql.shufle.partitions=4         | Did you mean spark.sql.shuffle.partitions?
+          spark.sql.autobroadcastjointhreshold=1 | Did you mean spark.sql.autoBroadcastJoinThreshold?
+          spark.executor.memory=plenty          | plenty
+          spark.driver.memory=4g                | -Xmx
+          spark.master=local                    | master attribute
+          spark.sql.extensions=com.example.Gone | not on the class path
+          sparkperf.update=true                 | system property
+          """)
   void rejectsASettingThatCannotTakeEffect(String setting, String cause) {
-    assertThatThrownBy(() -> SessionSpec.parse(Optional.empty(), List.of(List.of(setting)))).isInstanceOf(ExtensionConfigurationException.class).hasMessageContainingAll(setting, cause);
+    assertThatThrownBy(() -> SessionSpec.parse(Optional.empty(), List.of(List.of(setting))))
+        .isInstanceOf(ExtensionConfigurationException.class)
+        .hasMessageContainingAll(setting, cause);
   }
 
   @Test
   void showsNoPassword() {
-    assertThatThrownBy(() -> SessionSpec.parse(Optional.empty(), List.of(List.of("db.password=hunter1", "db.password=hunter2")))).hasMessageContaining("db.password").hasMessageNotContaining("hunter");
+    assertThatThrownBy(
+            () ->
+                SessionSpec.parse(
+                    Optional.empty(),
+                    List.of(List.of("db.password=hunter1", "db.password=hunter2"))))
+        .hasMessageContaining("db.password")
+        .hasMessageNotContaining("hunter");
   }
 
   @SparkPerfTest
@@ -56,9 +68,15 @@ class SettingsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"sparkperf.update, yes", "sparkperf.pitfalls, warn", "sparkperf.baselineDir, ' '", "sparkperf.master, nowhere"})
+  @CsvSource({
+    "sparkperf.update, yes",
+    "sparkperf.pitfalls, warn",
+    "sparkperf.baselineDir, ' '",
+    "sparkperf.master, nowhere"
+  })
   void rejectsAMalformedParameter(String key, String value) {
-    Launch.of(folder, Map.of(key, value), Plain.class).ends(0, key.equals("sparkperf.master") ? "the master nowhere" : key);
+    Launch.of(folder, Map.of(key, value), Plain.class)
+        .ends(0, key.equals("sparkperf.master") ? "the master nowhere" : key);
     Launch.of(folder, Plain.class).passes(1);
   }
 
@@ -102,7 +120,12 @@ class SettingsTest {
 
   @Test
   void rejectsDeclarationsThatWouldBeIgnored() {
-    Launch.of(folder, StaticOnMethod.class, ForgottenTest.class, SizeAlone.class).ends(1, "sets spark.rdd.compress, which needs a new SparkContext", "neverRuns has @SparkPerfTest but no @Test", "needs @SparkPerfTest");
+    Launch.of(folder, StaticOnMethod.class, ForgottenTest.class, SizeAlone.class)
+        .ends(
+            1,
+            "sets spark.rdd.compress, which needs a new SparkContext",
+            "neverRuns has @SparkPerfTest but no @Test",
+            "needs @SparkPerfTest");
   }
 
   @SparkPerfTest
@@ -135,7 +158,9 @@ class SettingsTest {
 
   @Test
   void assumesSizesForEachTest() {
-    Launch.of(folder, Sized.class).ends(1, "assumed : left = 2TB, right = 2TB", "\"rihgt\", but nothing of that name was read");
+    Launch.of(folder, Sized.class)
+        .ends(
+            1, "assumed : left = 2TB, right = 2TB", "\"rihgt\", but nothing of that name was read");
   }
 
   @SparkPerfTest
@@ -162,7 +187,9 @@ class SettingsTest {
 
     @Test
     void c_ignoresItInTheAssertion(SparkSession spark) {
-      assertThatRun(spark, () -> funnel(spark)).ignoring(Pitfall.SINGLE_PARTITION, "meant").hasNoPitfalls();
+      assertThatRun(spark, () -> funnel(spark))
+          .ignoring(Pitfall.SINGLE_PARTITION, "meant")
+          .hasNoPitfalls();
     }
 
     @Test
@@ -180,10 +207,16 @@ class SettingsTest {
   @Test
   void appliesThePitfallRulesToEveryBody() {
     Launch listed = Launch.of(folder, Careless.class).passes(5);
-    assertThat(listed.file("summary.md")).contains("2 pitfalls", "a\\_hasAPitfall | `SINGLE_PARTITION`");
+    assertThat(listed.file("summary.md"))
+        .contains("2 pitfalls", "a\\_hasAPitfall | `SINGLE_PARTITION`");
     assertThat(listed.file("index.html")).contains("Ignored: one file for the bank");
 
-    Launch.of(folder, Map.of("sparkperf.pitfalls", "fail"), Careless.class).ends(3, "@IgnorePitfalls", "SINGLE_PARTITION");
-    assertThat(Launch.of(folder, Map.of("sparkperf.pitfalls", "off"), Careless.class).passes(5).file("summary.md")).contains("0 pitfalls");
+    Launch.of(folder, Map.of("sparkperf.pitfalls", "fail"), Careless.class)
+        .ends(3, "@IgnorePitfalls", "SINGLE_PARTITION");
+    assertThat(
+            Launch.of(folder, Map.of("sparkperf.pitfalls", "off"), Careless.class)
+                .passes(5)
+                .file("summary.md"))
+        .contains("0 pitfalls");
   }
 }

@@ -1,10 +1,9 @@
 package dev.sparkperf.assertions.internal.baseline;
 
-import dev.sparkperf.assertions.internal.model.Operator;
-import dev.sparkperf.assertions.internal.model.Step;
-
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.check.Guards;
+import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.model.Work;
 import dev.sparkperf.assertions.internal.pitfall.Finding;
@@ -30,7 +29,10 @@ public final class BaselineCheck {
     Baseline now = Baseline.parse(BaselineText.of(work, ignored));
     String expected = "nothing to be worse than in the baseline \"" + name + "\"";
     if (stored.isEmpty() && !settings.update()) {
-      return Verdict.of(false, expected, "there is no such file").fact("file", file.path().toString()).remedy("record it with " + UPDATE + ", and commit it").baseline("", now.text());
+      return Verdict.of(false, expected, "there is no such file")
+          .fact("file", file.path().toString())
+          .remedy("record it with " + UPDATE + ", and commit it")
+          .baseline("", now.text());
     }
     Baseline old = stored.orElse(now);
     Changes changes = new Changes(old, now);
@@ -39,48 +41,118 @@ public final class BaselineCheck {
       Guards.requireWholePlans(work);
       Optional<String> other = host.claim(file.path(), now.text());
       if (other.isPresent()) {
-        throw new IllegalArgumentException("The baseline \"" + name + "\" is also used by " + other.get() + ", for a different job. Give each job a name of its own.");
+        throw new IllegalArgumentException(
+            "The baseline \""
+                + name
+                + "\" is also used by "
+                + other.get()
+                + ", for a different job. Give each job a name of its own.");
       }
-      verdict = settings.update() ? record(file, expected, stored, now, changes) : passed(expected, changes);
+      verdict =
+          settings.update()
+              ? record(file, expected, stored, now, changes)
+              : passed(expected, changes);
     } else {
       verdict = failed(work, file, expected, old, changes);
     }
-    now.named("count").forEach((figure, line) -> verdict.measure(figure.replace('-', ' '), "count", (double) Long.parseLong(line.word(1))));
-    now.named("table").forEach((table, line) -> line.number("rows").ifPresent(rows -> verdict.measure("rows read of " + table, "rows", (double) rows)));
+    now.named("count")
+        .forEach(
+            (figure, line) ->
+                verdict.measure(
+                    figure.replace('-', ' '), "count", (double) Long.parseLong(line.word(1))));
+    now.named("table")
+        .forEach(
+            (table, line) ->
+                line.number("rows")
+                    .ifPresent(
+                        rows -> verdict.measure("rows read of " + table, "rows", (double) rows)));
     return verdict.baseline(stored.map(Baseline::text).orElse(""), now.text());
   }
 
   private static Verdict passed(String expected, Changes changes) {
     Verdict verdict = Verdict.of(true, expected, "nothing is").facts("better", changes.better);
-    return changes.better.isEmpty() ? verdict : verdict.notice("the baseline can be tightened with " + UPDATE);
+    return changes.better.isEmpty()
+        ? verdict
+        : verdict.notice("the baseline can be tightened with " + UPDATE);
   }
 
-  private static Verdict failed(Work work, BaselineFile file, String expected, Baseline old, Changes changes) {
-    Verdict verdict = Verdict.of(false, expected, Text.count(changes.worse.size(), "thing") + (changes.worse.size() == 1 ? " is" : " are")).facts("worse", changes.worse).facts("better", changes.better);
+  private static Verdict failed(
+      Work work, BaselineFile file, String expected, Baseline old, Changes changes) {
+    Verdict verdict =
+        Verdict.of(
+                false,
+                expected,
+                Text.count(changes.worse.size(), "thing")
+                    + (changes.worse.size() == 1 ? " is" : " are"))
+            .facts("worse", changes.worse)
+            .facts("better", changes.better);
     if (!old.value("spark").equals(work.conditions().sparkVersion())) {
-      verdict.fact("version", "the baseline came from Spark " + old.value("spark") + " and this is Spark " + work.conditions().sparkVersion() + ", which may plan the same code differently");
+      verdict.fact(
+          "version",
+          "the baseline came from Spark "
+              + old.value("spark")
+              + " and this is Spark "
+              + work.conditions().sparkVersion()
+              + ", which may plan the same code differently");
     }
-    List<Finding> fresh = Pitfalls.find(work).stream().filter(finding -> changes.worse.stream().anyMatch(change -> change.contains(finding.pitfall().name()))).toList();
-    verdict.facts("pitfall", fresh.stream().map(finding -> finding.pitfall() + ": " + finding.detail()).distinct().toList());
+    List<Finding> fresh =
+        Pitfalls.find(work).stream()
+            .filter(
+                finding ->
+                    changes.worse.stream()
+                        .anyMatch(change -> change.contains(finding.pitfall().name())))
+            .toList();
+    verdict.facts(
+        "pitfall",
+        fresh.stream()
+            .map(finding -> finding.pitfall() + ": " + finding.detail())
+            .distinct()
+            .toList());
     fresh.stream().map(finding -> finding.pitfall().remedy()).distinct().forEach(verdict::remedy);
-    return verdict.remedy("if the change is meant, accept it with " + UPDATE).fact("file", file.path().toString()).blame(Stream.concat(fresh.stream().flatMap(finding -> finding.site().stream()), work.shaped(Step.class).stream().filter(site -> isWorse(site.operator(), old, changes))).toList());
+    return verdict
+        .remedy("if the change is meant, accept it with " + UPDATE)
+        .fact("file", file.path().toString())
+        .blame(
+            Stream.concat(
+                    fresh.stream().flatMap(finding -> finding.site().stream()),
+                    work.shaped(Step.class).stream()
+                        .filter(site -> isWorse(site.operator(), old, changes)))
+                .toList());
   }
 
   /** A join or shuffle that the baseline does not have, or a scan of a table that got worse. */
   private static boolean isWorse(Operator operator, Baseline old, Changes changes) {
     return BaselineText.lines(operator).stream()
-        .anyMatch(line -> line.keyword().equals("scan")
-            ? changes.worse.stream().anyMatch(change -> change.startsWith(line.word(0) + ": "))
-            : Set.of("join", "shuffle", "udf").contains(line.keyword()) && !old.lines().containsKey(line));
+        .anyMatch(
+            line ->
+                line.keyword().equals("scan")
+                    ? changes.worse.stream()
+                        .anyMatch(change -> change.startsWith(line.word(0) + ": "))
+                    : Set.of("join", "shuffle", "udf").contains(line.keyword())
+                        && !old.lines().containsKey(line));
   }
 
-  private static Verdict record(BaselineFile file, String expected, Optional<Baseline> stored, Baseline now, Changes changes) {
+  private static Verdict record(
+      BaselineFile file,
+      String expected,
+      Optional<Baseline> stored,
+      Baseline now,
+      Changes changes) {
     if (stored.filter(old -> old.lines().equals(now.lines())).isPresent()) {
       return Verdict.of(true, expected, "nothing changed");
     }
     file.write(now.text());
     List<String> all = Stream.concat(changes.worse.stream(), changes.better.stream()).toList();
-    String what = stored.isEmpty() ? "created " + file.path() : "updated " + file.path() + ": " + (all.isEmpty() ? "no cost changed" : String.join("; ", all));
-    return Verdict.of(true, expected, "it was recorded").facts("worse", changes.worse).facts("better", changes.better).notice(what);
+    String what =
+        stored.isEmpty()
+            ? "created " + file.path()
+            : "updated "
+                + file.path()
+                + ": "
+                + (all.isEmpty() ? "no cost changed" : String.join("; ", all));
+    return Verdict.of(true, expected, "it was recorded")
+        .facts("worse", changes.worse)
+        .facts("better", changes.better)
+        .notice(what);
   }
 }

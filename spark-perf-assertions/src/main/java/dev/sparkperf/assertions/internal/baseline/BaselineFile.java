@@ -1,25 +1,32 @@
 package dev.sparkperf.assertions.internal.baseline;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.sparkperf.assertions.internal.result.AtomicFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import java.nio.charset.CharacterCodingException;
 
 /** A baseline on disk. A file that cannot be read is never overwritten. */
 record BaselineFile(Path path) {
   private static final long MOST_BYTES = 10L << 20;
-  private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N} ._-]*+(/[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N} ._-]*+)*+");
+  private static final Pattern NAME =
+      Pattern.compile(
+          "[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N} ._-]*+(/[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}"
+              + " ._-]*+)*+");
 
   static BaselineFile named(Path folder, String name) {
     if (!NAME.matcher(requireNonNull(name, "name")).matches()) {
-      throw new IllegalArgumentException("\"" + name + "\" is no baseline name. Use letters, digits, spaces, dots, dashes and underscores, with / between folders, and start each part with a letter or digit.");
+      throw new IllegalArgumentException(
+          "\""
+              + name
+              + "\" is no baseline name. Use letters, digits, spaces, dots, dashes and underscores,"
+              + " with / between folders, and start each part with a letter or digit.");
     }
     return new BaselineFile(folder.resolve(name + ".baseline"));
   }
@@ -44,7 +51,10 @@ record BaselineFile(Path path) {
 
   void write(String text) {
     if (text.getBytes(UTF_8).length > MOST_BYTES) {
-      throw new IllegalArgumentException("The baseline " + path + " would be larger than the limit of 10 MB. Record a part of the job.");
+      throw new IllegalArgumentException(
+          "The baseline "
+              + path
+              + " would be larger than the limit of 10 MB. Record a part of the job.");
     }
     try {
       AtomicFiles.write(path, text);
@@ -54,6 +64,12 @@ record BaselineFile(Path path) {
   }
 
   private IllegalArgumentException unreadable(String cause, Exception e) {
-    return new IllegalArgumentException("The baseline " + path + " " + cause + ". It was left as it is. Restore it from git, or delete it and record it again.", e);
+    return new IllegalArgumentException(
+        "The baseline "
+            + path
+            + " "
+            + cause
+            + ". It was left as it is. Restore it from git, or delete it and record it again.",
+        e);
   }
 }

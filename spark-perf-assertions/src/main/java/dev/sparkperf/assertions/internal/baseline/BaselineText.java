@@ -1,5 +1,9 @@
 package dev.sparkperf.assertions.internal.baseline;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
+
 import dev.sparkperf.assertions.JoinStrategy;
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Action;
@@ -26,16 +30,14 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toCollection;
 
 /** Reduces work to a baseline's text, leaving out whatever differs between two runs of one job. */
 final class BaselineText {
   private static final int DEEPEST_INDENT = 30;
 
   /** A folder that was made for the test, such as JUnit's, has a random part in its name. */
-  private static final Pattern RANDOM = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|\\d{10,}");
+  private static final Pattern RANDOM =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|\\d{10,}");
 
   private record Pending(Operator operator, int depth) {}
 
@@ -43,20 +45,42 @@ final class BaselineText {
 
   static String of(Work work, Set<Pitfall> ignored) {
     List<Object> out = new ArrayList<>();
-    out.add("# What this job costs. To record it again, run its test with -Dsparkperf.update=true.");
+    out.add(
+        "# What this job costs. To record it again, run its test with -Dsparkperf.update=true.");
     out.add(Line.of("format", Baseline.FORMAT));
     out.add(Line.of("spark", work.conditions().sparkVersion()));
     out.add(Line.of("subject", work.executed() ? "run" : "plan"));
-    work.conditions().assumedSizes().entrySet().stream().map(size -> Line.of("assume", stable(size.getKey().replaceFirst("[/\\\\]+$", "").replaceFirst(".*[/\\\\]", "")), size.getValue().replace(" ", "")).toString()).sorted().forEach(out::add);
+    work.conditions().assumedSizes().entrySet().stream()
+        .map(
+            size ->
+                Line.of(
+                        "assume",
+                        stable(
+                            size.getKey()
+                                .replaceFirst("[/\\\\]+$", "")
+                                .replaceFirst(".*[/\\\\]", "")),
+                        size.getValue().replace(" ", ""))
+                    .toString())
+        .sorted()
+        .forEach(out::add);
     out.add("");
     counts(work).forEach((name, count) -> out.add(Line.of("count", name, count)));
     tables(work).forEach(out::add);
-    Pitfalls.find(work).stream().filter(finding -> !ignored.contains(finding.pitfall())).collect(groupingBy(finding -> finding.pitfall().name(), TreeMap::new, Collectors.counting()))
+    Pitfalls.find(work).stream()
+        .filter(finding -> !ignored.contains(finding.pitfall()))
+        .collect(
+            groupingBy(finding -> finding.pitfall().name(), TreeMap::new, Collectors.counting()))
         .forEach((pitfall, count) -> out.add(Line.of("pitfall", pitfall, count)));
 
     // Sorted, since actions from several threads have no order.
-    Map<String, Long> queries = work.userActions().stream().map(action -> query(action.shape())).filter(query -> !query.isEmpty()).collect(groupingBy(query -> query, TreeMap::new, Collectors.counting()));
-    queries.forEach((query, times) -> out.add("\n" + Line.of("query").with("times", times == 1 ? -1 : times) + query));
+    Map<String, Long> queries =
+        work.userActions().stream()
+            .map(action -> query(action.shape()))
+            .filter(query -> !query.isEmpty())
+            .collect(groupingBy(query -> query, TreeMap::new, Collectors.counting()));
+    queries.forEach(
+        (query, times) ->
+            out.add("\n" + Line.of("query").with("times", times == 1 ? -1 : times) + query));
     out.add("\nend\n");
     return out.stream().map(String::valueOf).collect(joining("\n"));
   }
@@ -65,7 +89,9 @@ final class BaselineText {
     Map<String, Long> counts = new LinkedHashMap<>();
     counts.put("shuffles", (long) work.shaped(Step.Shuffle.class).size());
     counts.put("sorts", (long) work.shaped(Step.Sort.class).size());
-    counts.put("udf-calls", work.shaped(Step.class).stream().mapToLong(site -> site.operator().udfs().size()).sum());
+    counts.put(
+        "udf-calls",
+        work.shaped(Step.class).stream().mapToLong(site -> site.operator().udfs().size()).sum());
     if (work.executed()) {
       counts.put("actions", (long) work.userActions().size());
       counts.put(Changes.ROWS_SHUFFLED, work.shuffledRows());
@@ -78,13 +104,23 @@ final class BaselineText {
   /** Tables with the same short name share a line. */
   private static List<Line> tables(Work work) {
     Function<Work.Site, String> name = site -> name(site.step(Step.Scan.class).table());
-    Map<String, List<Work.Site>> measured = work.measured(Step.Scan.class).stream().collect(groupingBy(name));
+    Map<String, List<Work.Site>> measured =
+        work.measured(Step.Scan.class).stream().collect(groupingBy(name));
     List<Line> lines = new ArrayList<>();
-    work.shaped(Step.Scan.class).stream().collect(groupingBy(name, TreeMap::new, Collectors.toList()))
+    work.shaped(Step.Scan.class).stream()
+        .collect(groupingBy(name, TreeMap::new, Collectors.toList()))
         .forEach(
             (table, scans) -> {
-              TableReads reads = new TableReads(scans.get(0).step(Step.Scan.class).table(), measured.getOrDefault(table, scans));
-              lines.add(Line.of("table", table).with("scans", scans.size()).with("rows", reads.rows()).with("files", reads.files()).with("partitions", reads.partitions()));
+              TableReads reads =
+                  new TableReads(
+                      scans.get(0).step(Step.Scan.class).table(),
+                      measured.getOrDefault(table, scans));
+              lines.add(
+                  Line.of("table", table)
+                      .with("scans", scans.size())
+                      .with("rows", reads.rows())
+                      .with("files", reads.files())
+                      .with("partitions", reads.partitions()));
             });
     return lines;
   }
@@ -92,11 +128,15 @@ final class BaselineText {
   private static String query(Plan plan) {
     StringBuilder text = new StringBuilder();
     Set<Operator> seen = new HashSet<>();
-    Deque<Pending> open = plan.roots().stream().map(root -> new Pending(root, 1)).collect(toCollection(ArrayDeque::new));
+    Deque<Pending> open =
+        plan.roots().stream()
+            .map(root -> new Pending(root, 1))
+            .collect(toCollection(ArrayDeque::new));
     while (!open.isEmpty()) {
       Pending next = open.pop();
       Operator operator = next.operator;
-      if (!plan.active().contains(operator) || (operator.step() instanceof Step.Subquery subquery && subquery.runtimeFilter())) {
+      if (!plan.active().contains(operator)
+          || (operator.step() instanceof Step.Subquery subquery && subquery.runtimeFilter())) {
         continue;
       }
       boolean first = seen.add(operator) || operator.is(Step.Reuse.class);
@@ -115,21 +155,45 @@ final class BaselineText {
     Step step = operator.step();
     List<Line> lines = new ArrayList<>();
     if (step instanceof Step.Scan scan) {
-      boolean stored = scan.table().kind() != Table.Kind.MEMORY && scan.table().kind() != Table.Kind.RDD;
-      lines.add(Line.of("scan", name(scan.table())).with("columns", new TreeSet<>(stored ? scan.columns() : List.of())).with("filtered", new TreeSet<>(scan.filtered().orElse(Set.of()))).with("pruned", new TreeSet<>(scan.pruned())));
+      boolean stored =
+          scan.table().kind() != Table.Kind.MEMORY && scan.table().kind() != Table.Kind.RDD;
+      lines.add(
+          Line.of("scan", name(scan.table()))
+              .with("columns", new TreeSet<>(stored ? scan.columns() : List.of()))
+              .with("filtered", new TreeSet<>(scan.filtered().orElse(Set.of())))
+              .with("pruned", new TreeSet<>(scan.pruned())));
     } else if (step instanceof Step.Join join) {
       // Which side a late broadcast takes is a race, and it has paid for the shuffles anyway.
-      JoinStrategy strategy = Plan.isLateBroadcast(operator) ? JoinStrategy.SORT_MERGE : join.strategy();
-      boolean broadcasts = strategy == JoinStrategy.BROADCAST_HASH || strategy == JoinStrategy.NESTED_LOOP;
-      Set<String> side = broadcasts ? Plan.scansUnder(operator.inputs().get(join.buildSide())).stream().map(scan -> name(scan.step(Step.Scan.class).table())).collect(toCollection(TreeSet::new)) : Set.of();
-      lines.add(Line.of("join", Labels.of(strategy), join.type().replace(' ', '-')).with("on", columns(operator, join.keys().stream().flatMap(List::stream).toList())).with("broadcasts", side));
+      JoinStrategy strategy =
+          Plan.isLateBroadcast(operator) ? JoinStrategy.SORT_MERGE : join.strategy();
+      boolean broadcasts =
+          strategy == JoinStrategy.BROADCAST_HASH || strategy == JoinStrategy.NESTED_LOOP;
+      Set<String> side =
+          broadcasts
+              ? Plan.scansUnder(operator.inputs().get(join.buildSide())).stream()
+                  .map(scan -> name(scan.step(Step.Scan.class).table()))
+                  .collect(toCollection(TreeSet::new))
+              : Set.of();
+      lines.add(
+          Line.of("join", Labels.of(strategy), join.type().replace(' ', '-'))
+              .with("on", columns(operator, join.keys().stream().flatMap(List::stream).toList()))
+              .with("broadcasts", side));
     } else if (step instanceof Step.Shuffle shuffle) {
-      lines.add(Line.of("shuffle", shuffle.cause() == Step.Cause.RDD ? shuffle.keys().get(0).name() : Labels.words(shuffle.partitioning())).with("by", columns(operator, shuffle.keys())));
+      lines.add(
+          Line.of(
+                  "shuffle",
+                  shuffle.cause() == Step.Cause.RDD
+                      ? shuffle.keys().get(0).name()
+                      : Labels.words(shuffle.partitioning()))
+              .with("by", columns(operator, shuffle.keys())));
     } else if (step instanceof Step.Aggregate aggregate && !aggregate.partial()) {
       lines.add(Line.of("aggregate").with("by", columns(operator, aggregate.keys())));
     } else if (step instanceof Step.Window window) {
       lines.add(Line.of("window").with("by", columns(operator, window.keys())));
-    } else if (step instanceof Step.Union || step instanceof Step.Cache || step instanceof Step.Subquery || (step instanceof Step.Write && !operator.inputs().isEmpty())) {
+    } else if (step instanceof Step.Union
+        || step instanceof Step.Cache
+        || step instanceof Step.Subquery
+        || (step instanceof Step.Write && !operator.inputs().isEmpty())) {
       lines.add(Line.of(operator.toString()));
     }
     operator.udfs().forEach(udf -> lines.add(Line.of("udf", udf.replace(' ', '-'))));
@@ -138,7 +202,9 @@ final class BaselineText {
 
   /** By the names that the tables have for them, so that no alias matters. */
   private static Set<String> columns(Operator operator, List<Expr> keys) {
-    return Lineage.of(operator, keys).stream().map(Lineage.Source::column).collect(toCollection(TreeSet::new));
+    return Lineage.of(operator, keys).stream()
+        .map(Lineage.Source::column)
+        .collect(toCollection(TreeSet::new));
   }
 
   private static String name(Table table) {

@@ -1,5 +1,8 @@
 package dev.sparkperf.assertions.internal.baseline;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -10,8 +13,6 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 /**
  * One line of a baseline: a keyword, then plain words and named lists, as in {@code scan orders
@@ -58,7 +59,8 @@ record Line(String keyword, List<String> words, Map<String, List<String>> lists)
     for (String token : text.strip().split("\\s+", -1)) {
       Matcher list = LIST.matcher(token);
       if (list.matches()) {
-        lists.put(list.group(1), Stream.of(list.group(2).split(",", -1)).map(Line::unescape).toList());
+        lists.put(
+            list.group(1), Stream.of(list.group(2).split(",", -1)).map(Line::unescape).toList());
       } else if (token.contains("(") || token.contains(")")) {
         throw new IllegalArgumentException("unbalanced parentheses");
       } else {
@@ -75,12 +77,23 @@ record Line(String keyword, List<String> words, Map<String, List<String>> lists)
   public String toString() {
     StringBuilder text = new StringBuilder(keyword);
     words.forEach(word -> text.append(' ').append(escape(word)));
-    lists.forEach((name, values) -> text.append(' ').append(name).append(values.stream().map(Line::escape).collect(joining(",", "(", ")"))));
+    lists.forEach(
+        (name, values) ->
+            text.append(' ')
+                .append(name)
+                .append(values.stream().map(Line::escape).collect(joining(",", "(", ")"))));
     return text.toString();
   }
 
   private static String escape(String name) {
-    return SPECIAL.matcher(name).replaceAll(found -> HexFormat.of().withPrefix("%").withUpperCase().formatHex(found.group().getBytes(UTF_8)));
+    return SPECIAL
+        .matcher(name)
+        .replaceAll(
+            found ->
+                HexFormat.of()
+                    .withPrefix("%")
+                    .withUpperCase()
+                    .formatHex(found.group().getBytes(UTF_8)));
   }
 
   private static String unescape(String token) {

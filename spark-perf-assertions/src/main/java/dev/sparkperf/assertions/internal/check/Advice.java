@@ -15,15 +15,29 @@ final class Advice {
   private Advice() {}
 
   static String describe(Work.Site site) {
-    
+
     if (!(site.operator().step() instanceof Step.Shuffle shuffle)) {
-      return "broadcast of " + Text.list(Plan.tablesUnder(site.operator())) + site.plan().servedBy(site.operator()).filter(user -> user.is(Step.Join.class)).map(user -> ", for " + purpose(user)).orElse("");
+      return "broadcast of "
+          + Text.list(Plan.tablesUnder(site.operator()))
+          + site.plan()
+              .servedBy(site.operator())
+              .filter(user -> user.is(Step.Join.class))
+              .map(user -> ", for " + purpose(user))
+              .orElse("");
     }
-    String how = shuffle.keys().isEmpty() ? "shuffle " + Labels.partitioning(shuffle) : "shuffle by " + Labels.partitioning(shuffle);
+    String how =
+        shuffle.keys().isEmpty()
+            ? "shuffle " + Labels.partitioning(shuffle)
+            : "shuffle by " + Labels.partitioning(shuffle);
     return switch (shuffle.cause()) {
       case REPARTITION -> how + ", for a repartition";
       case RDD -> how + ", in RDD code";
-      case REQUIRED, LIMIT -> how + site.plan().servedBy(site.operator()).map(user -> ", for " + purpose(user)).orElse("");
+      case REQUIRED, LIMIT ->
+          how
+              + site.plan()
+                  .servedBy(site.operator())
+                  .map(user -> ", for " + purpose(user))
+                  .orElse("");
     };
   }
 
@@ -33,7 +47,10 @@ final class Advice {
     } else if (user.is(Step.Broadcast.class)) {
       return "a join that became a broadcast only afterwards";
     }
-    String word = user.is(Step.Aggregate.class) ? "aggregate" : user.toString().replaceFirst(" (by .*|over all rows|\\d+.*)", "");
+    String word =
+        user.is(Step.Aggregate.class)
+            ? "aggregate"
+            : user.toString().replaceFirst(" (by .*|over all rows|\\d+.*)", "");
     return (word.matches("[aeiou].*") ? "an " : "a ") + word;
   }
 
@@ -68,8 +85,16 @@ final class Advice {
   static String describeJoin(Operator operator) {
     Step.Join join = operator.step(Step.Join.class);
     String keys = join.keys().get(0).isEmpty() ? "" : " on " + Labels.keys(join.keys().get(0));
-    String side = join.buildSide() >= 0 && join.strategy() != JoinStrategy.SHUFFLED_HASH ? ", broadcasting " + Text.list(Plan.tablesUnder(operator.inputs().get(join.buildSide()))) : "";
-    return Labels.of(join.strategy()) + " " + join.type() + keys + (Plan.isLateBroadcast(operator) ? ", made a broadcast only after it had shuffled" : side);
+    String side =
+        join.buildSide() >= 0 && join.strategy() != JoinStrategy.SHUFFLED_HASH
+            ? ", broadcasting "
+                + Text.list(Plan.tablesUnder(operator.inputs().get(join.buildSide())))
+            : "";
+    return Labels.of(join.strategy())
+        + " "
+        + join.type()
+        + keys
+        + (Plan.isLateBroadcast(operator) ? ", made a broadcast only after it had shuffled" : side);
   }
 
   static String towardsBroadcast(Operator operator) {
@@ -77,8 +102,10 @@ final class Advice {
     if (join.keys().get(0).isEmpty()) {
       return "join on an equality; write an OR as a union of two joins";
     } else if (join.type().equals("full outer") || !join.droppedHint().isEmpty()) {
-      return "change the join type: Spark cannot broadcast a side whose unmatched rows the join keeps";
+      return "change the join type: Spark cannot broadcast a side whose unmatched rows the join"
+          + " keeps";
     }
-    return "wrap the small side in broadcast(), or check its statistics and spark.sql.autoBroadcastJoinThreshold";
+    return "wrap the small side in broadcast(), or check its statistics and"
+        + " spark.sql.autoBroadcastJoinThreshold";
   }
 }

@@ -1,5 +1,8 @@
 package dev.sparkperf.assertions.internal.check;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.sparkperf.assertions.internal.model.Labels;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
@@ -15,16 +18,15 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 /** Compares the work that one job counts at three sizes of input. */
 public final class GrowthCheck {
-  
 
   /** The second increase is twice the first for linear work, and four times for quadratic work. */
   private static final double LARGEST_INCREASE_RATIO = 2.8;
+
   private static final double LARGEST_GROWTH = 4.4;
+
   /** Smaller counts jump about with the data. */
   private static final long SMALLEST_COUNT = 100;
 
@@ -35,7 +37,10 @@ public final class GrowthCheck {
 
   public static List<Long> sizes(long rows) {
     if (rows < 1 || rows > Long.MAX_VALUE / 4) {
-      throw new IllegalArgumentException("The number of rows must be positive, and four times it must fit a long, but it was " + rows + ".");
+      throw new IllegalArgumentException(
+          "The number of rows must be positive, and four times it must fit a long, but it was "
+              + rows
+              + ".");
     }
     return List.of(rows, 2 * rows, 4 * rows);
   }
@@ -47,7 +52,10 @@ public final class GrowthCheck {
     for (int i = 0; i < runs.size(); i++) {
       int size = i;
       sites.clear();
-      tally(runs.get(i), sites).forEach((what, count) -> table.computeIfAbsent(what, unused -> new long[runs.size()])[size] = count);
+      tally(runs.get(i), sites)
+          .forEach(
+              (what, count) ->
+                  table.computeIfAbsent(what, unused -> new long[runs.size()])[size] = count);
     }
     long[] actions = requireNonNull(table.get(ACTIONS));
     boolean sameActions = LongStream.of(actions).distinct().count() == 1;
@@ -60,13 +68,35 @@ public final class GrowthCheck {
         });
     long[] read = requireNonNull(table.get(ROWS_READ));
     if (grown.isEmpty() && read[2] - read[0] < Math.max(1, rows)) {
-      throw new IllegalArgumentException("The job read " + Text.count(read[0], "row") + " at the first size and " + Text.number(read[2]) + " at four times that, so its input did not grow. Build the input from the job's argument.");
+      throw new IllegalArgumentException(
+          "The job read "
+              + Text.count(read[0], "row")
+              + " at the first size and "
+              + Text.number(read[2])
+              + " at four times that, so its input did not grow. Build the input from the job's"
+              + " argument.");
     }
     // Totals come last, so the first is the lowest operator that grew.
-    String culprit = grown.stream().filter(what -> what.equals(ACTIONS) || sites.containsKey(what)).findFirst().orElse(grown.isEmpty() ? "" : grown.get(0));
-    Verdict verdict = Verdict.of(grown.isEmpty(), "work to grow no faster than the input", grown.isEmpty() ? "it does not" : culprit.equals(ACTIONS) ? "the number of actions changes with it" : "the " + culprit + " grow faster");
+    String culprit =
+        grown.stream()
+            .filter(what -> what.equals(ACTIONS) || sites.containsKey(what))
+            .findFirst()
+            .orElse(grown.isEmpty() ? "" : grown.get(0));
+    Verdict verdict =
+        Verdict.of(
+            grown.isEmpty(),
+            "work to grow no faster than the input",
+            grown.isEmpty()
+                ? "it does not"
+                : culprit.equals(ACTIONS)
+                    ? "the number of actions changes with it"
+                    : "the " + culprit + " grow faster");
     verdict.fact("by size", render(rows, table, grown));
-    verdict.remedy(sameActions ? "join on a key that is unique on one side, aggregate before the join, or use a window in place of a self-join" : "replace the loop on the driver with one groupBy, or one write with partitionBy");
+    verdict.remedy(
+        sameActions
+            ? "join on a key that is unique on one side, aggregate before the join, or use a window"
+                + " in place of a self-join"
+            : "replace the loop on the driver with one groupBy, or one write with partitionBy");
     verdict.blame(sites.getOrDefault(culprit, List.of()));
     runs.forEach(run -> Guards.onWholePlans(run, verdict));
     return verdict;
@@ -80,7 +110,8 @@ public final class GrowthCheck {
   }
 
   private static Map<String, Long> tally(Work work, Map<String, List<Work.Site>> sites) {
-    Map<String, Long> counts = new LinkedHashMap<>(Map.of(ACTIONS, (long) work.userActions().size()));
+    Map<String, Long> counts =
+        new LinkedHashMap<>(Map.of(ACTIONS, (long) work.userActions().size()));
     for (Work.Site site : work.measured(Step.class)) {
       Operator operator = site.operator();
       BiConsumer<String, Long> add =
@@ -90,18 +121,35 @@ public final class GrowthCheck {
           };
       if (operator.step() instanceof Step.Join join) {
         // Named without its strategy, which may change with the size.
-        String name = "join of " + operator.inputs().stream().map(input -> Text.list(Plan.tablesUnder(input))).collect(joining(" and ")) + (join.keys().get(0).isEmpty() ? "" : " on " + Labels.keys(join.keys().get(0)));
+        String name =
+            "join of "
+                + operator.inputs().stream()
+                    .map(input -> Text.list(Plan.tablesUnder(input)))
+                    .collect(joining(" and "))
+                + (join.keys().get(0).isEmpty() ? "" : " on " + Labels.keys(join.keys().get(0)));
         if (join.keys().get(0).isEmpty()) {
           add.accept("pairs compared by the " + name, pairs(operator));
         }
         add.accept("rows out of the " + name, operator.rows());
-      } else if (operator.is(Step.Scan.class) || operator.is(Step.Other.class) || operator.is(Step.Aggregate.class) || operator.is(Step.Filter.class)) {
+      } else if (operator.is(Step.Scan.class)
+          || operator.is(Step.Other.class)
+          || operator.is(Step.Aggregate.class)
+          || operator.is(Step.Filter.class)) {
         add.accept("rows out of " + operator, operator.rows());
       }
     }
     counts.put("rows shuffled", work.shuffledRows());
-    long scanned = work.measured(Step.Scan.class).stream().mapToLong(site -> Math.max(0, site.operator().rows())).sum();
-    counts.put(ROWS_READ, scanned > 0 ? scanned : Math.max(work.shuffledRows(), work.stages().stream().mapToLong(stage -> stage.totals().inputRecords()).sum()));
+    long scanned =
+        work.measured(Step.Scan.class).stream()
+            .mapToLong(site -> Math.max(0, site.operator().rows()))
+            .sum();
+    counts.put(
+        ROWS_READ,
+        scanned > 0
+            ? scanned
+            : Math.max(
+                work.shuffledRows(),
+                work.stages().stream().mapToLong(stage -> stage.totals().inputRecords()).sum()));
     return counts;
   }
 
@@ -112,11 +160,28 @@ public final class GrowthCheck {
   }
 
   private static String render(long rows, Map<String, long[]> table, List<String> grown) {
-    Map<String, long[]> shown = new LinkedHashMap<>(Map.of("input rows", sizes(rows).stream().mapToLong(size -> size).toArray()));
-    Stream.concat(grown.stream().limit(6), Stream.of(ROWS_READ, "rows shuffled", ACTIONS)).forEach(what -> shown.put(what, requireNonNull(table.get(what))));
-    int width = shown.values().stream().flatMapToLong(LongStream::of).mapToInt(count -> Text.number(count).length()).max().orElseThrow();
+    Map<String, long[]> shown =
+        new LinkedHashMap<>(
+            Map.of("input rows", sizes(rows).stream().mapToLong(size -> size).toArray()));
+    Stream.concat(grown.stream().limit(6), Stream.of(ROWS_READ, "rows shuffled", ACTIONS))
+        .forEach(what -> shown.put(what, requireNonNull(table.get(what))));
+    int width =
+        shown.values().stream()
+            .flatMapToLong(LongStream::of)
+            .mapToInt(count -> Text.number(count).length())
+            .max()
+            .orElseThrow();
     return shown.entrySet().stream()
-        .map(row -> LongStream.of(row.getValue()).mapToObj(count -> " ".repeat(width - Text.number(count).length()) + Text.number(count)).collect(joining("  ")) + (grown.contains(row.getKey()) ? "  > " : "    ") + row.getKey())
+        .map(
+            row ->
+                LongStream.of(row.getValue())
+                        .mapToObj(
+                            count ->
+                                " ".repeat(width - Text.number(count).length())
+                                    + Text.number(count))
+                        .collect(joining("  "))
+                    + (grown.contains(row.getKey()) ? "  > " : "    ")
+                    + row.getKey())
         .collect(joining("\n"));
   }
 }

@@ -12,8 +12,12 @@ public final class Guards {
   private Guards() {}
 
   public static void requireJobs(Work work) {
-    if (work.executed() && work.userActions().stream().allMatch(action -> action.effects().jobIds().isEmpty())) {
-      throw new IllegalArgumentException("The block ran no Spark job, so there is nothing to check. End it with an action, such as a write or a collect, over data that Spark cannot evaluate on the driver. To assert that a block is lazy, use triggersNoJob().");
+    if (work.executed()
+        && work.userActions().stream().allMatch(action -> action.effects().jobIds().isEmpty())) {
+      throw new IllegalArgumentException(
+          "The block ran no Spark job, so there is nothing to check. End it with an action, such as"
+              + " a write or a collect, over data that Spark cannot evaluate on the driver. To"
+              + " assert that a block is lazy, use triggersNoJob().");
     }
   }
 
@@ -47,29 +51,44 @@ public final class Guards {
     for (Action action : work.actions()) {
       requireNotRemoved(action);
       if (action.blindSpot().filter(fatal::contains).isPresent()) {
-        throw new IllegalArgumentException("Cannot judge " + action + ": " + explain(action.blindSpot().get()));
+        throw new IllegalArgumentException(
+            "Cannot judge " + action + ": " + explain(action.blindSpot().get()));
       }
     }
   }
 
   static void requireNotRemoved(Action action) {
     if (!action.logic().removed().isEmpty()) {
-      throw new IllegalArgumentException(action.logic().removed() + " What is left says nothing about production. Give the fixture rows, and check for a filter that is always false.");
+      throw new IllegalArgumentException(
+          action.logic().removed()
+              + " What is left says nothing about production. Give the fixture rows, and check for"
+              + " a filter that is always false.");
     }
   }
 
   /** For checks on operators that only Datasets have. */
   static void requireQuery(Work work) {
-    if (work.userActions().stream().allMatch(action -> action.plan().all().stream().allMatch(operator -> operator.is(Step.Shuffle.class)))) {
-      throw new IllegalArgumentException("The block ran only RDD jobs, which have no plan to check.");
+    if (work.userActions().stream()
+        .allMatch(
+            action ->
+                action.plan().all().stream()
+                    .allMatch(operator -> operator.is(Step.Shuffle.class)))) {
+      throw new IllegalArgumentException(
+          "The block ran only RDD jobs, which have no plan to check.");
     }
   }
 
   private static String explain(Action.BlindSpot spot) {
     return switch (spot) {
-      case NO_PLAN -> "it ran a Dataset as an RDD, and Spark published no plan for that. Call rdd() inside the block, or, on Spark 3.5, check the Dataset with assertThatPlan.";
-      case RAN_BEFORE -> "its Dataset had already run before the block, and Spark reused that work. Build the Dataset inside the block.";
-      case PLANNED_BEFORE -> "it was planned without the assumed size, either earlier or in another session. Build the Dataset after assumeSize, in the same session.";
+      case NO_PLAN ->
+          "it ran a Dataset as an RDD, and Spark published no plan for that. Call rdd() inside the"
+              + " block, or, on Spark 3.5, check the Dataset with assertThatPlan.";
+      case RAN_BEFORE ->
+          "its Dataset had already run before the block, and Spark reused that work. Build the"
+              + " Dataset inside the block.";
+      case PLANNED_BEFORE ->
+          "it was planned without the assumed size, either earlier or in another session. Build the"
+              + " Dataset after assumeSize, in the same session.";
     };
   }
 }

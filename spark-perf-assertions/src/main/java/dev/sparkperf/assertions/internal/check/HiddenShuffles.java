@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.check;
 
+import static java.util.stream.Collectors.toCollection;
+
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
@@ -11,7 +13,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import static java.util.stream.Collectors.toCollection;
 
 /** Finds operators that need no shuffle only because a fixture is a range or has one partition. */
 final class HiddenShuffles {
@@ -19,10 +20,15 @@ final class HiddenShuffles {
 
   /** Those that the given scans feed. */
   static List<Operator> above(Plan plan, Collection<Operator> scans) {
-    Set<Operator> arranged = scans.stream().filter(scan -> scan.step(Step.Scan.class).prePartitioned()).collect(toCollection(HashSet::new));
+    Set<Operator> arranged =
+        scans.stream()
+            .filter(scan -> scan.step(Step.Scan.class).prePartitioned())
+            .collect(toCollection(HashSet::new));
     List<Operator> hidden = new ArrayList<>();
     for (Operator operator : plan.all()) {
-      if (operator.isExchange() || operator.is(Step.Coalesce.class) || Collections.disjoint(arranged, operator.inputs())) {
+      if (operator.isExchange()
+          || operator.is(Step.Coalesce.class)
+          || Collections.disjoint(arranged, operator.inputs())) {
         continue;
       }
       if (!operator.has(Operator.Trait.WIDE)) {
@@ -35,10 +41,17 @@ final class HiddenShuffles {
   }
 
   static List<Operator> in(Work work) {
-    return work.actions().stream().map(Action::shape).flatMap(plan -> above(plan, plan.active(Step.Scan.class)).stream()).toList();
+    return work.actions().stream()
+        .map(Action::shape)
+        .flatMap(plan -> above(plan, plan.active(Step.Scan.class)).stream())
+        .toList();
   }
 
   static IllegalArgumentException refusal(List<Operator> hidden) {
-    return new IllegalArgumentException("The fixture hides a shuffle. The step \"" + hidden.get(0) + "\" needs none only because its source is a range, or has one partition, so Spark knows where each row is. Read the fixture from files, or from createDataFrame.");
+    return new IllegalArgumentException(
+        "The fixture hides a shuffle. The step \""
+            + hidden.get(0)
+            + "\" needs none only because its source is a range, or has one partition, so Spark"
+            + " knows where each row is. Read the fixture from files, or from createDataFrame.");
   }
 }

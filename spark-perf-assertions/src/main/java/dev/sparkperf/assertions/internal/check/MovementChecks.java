@@ -31,7 +31,8 @@ public final class MovementChecks {
 
   public static Verdict notShuffled(Work work, String name) {
     Table table = TableNames.table(work, name);
-    Verdict verdict = notMoved(work, table, "shuffled", operator -> operator.is(Step.Shuffle.class));
+    Verdict verdict =
+        notMoved(work, table, "shuffled", operator -> operator.is(Step.Shuffle.class));
     for (Action action : work.actions()) {
       List<Operator> hidden = HiddenShuffles.above(action.shape(), scansOf(action.shape(), table));
       hidden.removeIf(operator -> operator.is(Step.Aggregate.class));
@@ -43,15 +44,24 @@ public final class MovementChecks {
   }
 
   public static Verdict notBroadcast(Work work, String name) {
-    return notMoved(work, TableNames.table(work, name), "broadcast", operator -> operator.is(Step.Broadcast.class) || couldBroadcastEither(work, operator));
+    return notMoved(
+        work,
+        TableNames.table(work, name),
+        "broadcast",
+        operator -> operator.is(Step.Broadcast.class) || couldBroadcastEither(work, operator));
   }
 
   /** When both shuffles are small, the one that ends first is broadcast. That must not decide. */
   private static boolean couldBroadcastEither(Work work, Operator operator) {
     return Plan.isLateBroadcast(operator)
         && operator.step(Step.Join.class).type().equals("inner")
-        && Plan.exchangeFeeding(operator.inputs().get(1 - operator.step(Step.Join.class).buildSide()))
-            .filter(streamed -> streamed.step() instanceof Step.Shuffle shuffle && shuffle.traffic().rowBytes() <= Math.max(10 << 20, work.conditions().broadcastThreshold()))
+        && Plan.exchangeFeeding(
+                operator.inputs().get(1 - operator.step(Step.Join.class).buildSide()))
+            .filter(
+                streamed ->
+                    streamed.step() instanceof Step.Shuffle shuffle
+                        && shuffle.traffic().rowBytes()
+                            <= Math.max(10 << 20, work.conditions().broadcastThreshold()))
             .isPresent();
   }
 
@@ -65,14 +75,29 @@ public final class MovementChecks {
       scans.addAll(own);
       Set<Operator> carriers = carriers(plan, own);
       leavesAsRdd |= !Collections.disjoint(carriers, action.effects().feedsRdd());
-      plan.active().stream().filter(carriers::contains).filter(moves).forEach(operator -> found.add(new Work.Site(action, plan, operator)));
+      plan.active().stream()
+          .filter(carriers::contains)
+          .filter(moves)
+          .forEach(operator -> found.add(new Work.Site(action, plan, operator)));
     }
     if (found.isEmpty() && leavesAsRdd && movesAnRdd(work, moves)) {
-      throw new IllegalArgumentException("The rows of " + table.name() + " pass through RDD code, and an RDD is " + moved + " later. Spark does not tell whether these are the same rows.");
+      throw new IllegalArgumentException(
+          "The rows of "
+              + table.name()
+              + " pass through RDD code, and an RDD is "
+              + moved
+              + " later. Spark does not tell whether these are the same rows.");
     }
-    Verdict verdict = Verdict.of(found.isEmpty(), table.name() + " not to be " + moved, found.isEmpty() ? "it is not" : "it is");
+    Verdict verdict =
+        Verdict.of(
+            found.isEmpty(),
+            table.name() + " not to be " + moved,
+            found.isEmpty() ? "it is not" : "it is");
     if (found.stream().anyMatch(site -> site.operator().is(Step.Join.class))) {
-      verdict.fact("join", "adaptive execution broadcasts whichever small side is shuffled first").remedy("hint broadcast() on the other side, or assume this table's production size").blame(found);
+      verdict
+          .fact("join", "adaptive execution broadcasts whichever small side is shuffled first")
+          .remedy("hint broadcast() on the other side, or assume this table's production size")
+          .blame(found);
     } else {
       Advice.onExchanges(verdict, found);
     }
@@ -89,7 +114,12 @@ public final class MovementChecks {
   private static Set<Operator> carriers(Plan plan, Collection<Operator> scans) {
     Set<Operator> carriers = new HashSet<>(scans);
     for (Operator operator : plan.all()) {
-      List<Operator> passed = operator.step() instanceof Step.Join join && join.type().matches("left semi|left anti|existence") && !Plan.isLateBroadcast(operator) ? List.of(operator.input()) : operator.inputs();
+      List<Operator> passed =
+          operator.step() instanceof Step.Join join
+                  && join.type().matches("left semi|left anti|existence")
+                  && !Plan.isLateBroadcast(operator)
+              ? List.of(operator.input())
+              : operator.inputs();
       if (!operator.is(Step.Aggregate.class) && passed.stream().anyMatch(carriers::contains)) {
         carriers.add(operator);
       }
@@ -105,50 +135,81 @@ public final class MovementChecks {
     for (Action action : work.actions()) {
       for (Operator scan : scansOf(action.shape(), table)) {
         List<Meeting> own = meetings(action, List.of(scan), join -> false);
-        if (own.isEmpty() && action.shape().active().contains(scan) && !onlyFeedsFilters(action.shape(), scan) && !fillsCache(action.shape(), scan)) {
+        if (own.isEmpty()
+            && action.shape().active().contains(scan)
+            && !onlyFeedsFilters(action.shape(), scan)
+            && !fillsCache(action.shape(), scan)) {
           unjoined.add(new Work.Site(action, action.shape(), scan));
         }
         meetings.addAll(own);
         scans.add(scan);
       }
     }
-    return Guards.onWholePlans(work, asBroadcastInput(table.name(), meetings, unjoined).note(scans, table.name()));
+    return Guards.onWholePlans(
+        work, asBroadcastInput(table.name(), meetings, unjoined).note(scans, table.name()));
   }
 
-  /** For the Dataset that {@code selection} finds in {@code query}, whose own plan is {@code side}. */
+  /**
+   * For the Dataset that {@code selection} finds in {@code query}, whose own plan is {@code side}.
+   */
   public static Verdict broadcast(Work query, Work side, Selection selection) {
     Action action = query.actions().get(0);
     Set<Operator> scans = selection.scansIn(action.shape());
     Guards.requireNotRemoved(action);
     if (scans.isEmpty()) {
-      throw new IllegalArgumentException("The optimizer removed the side from the query, so there is no join to check.");
+      throw new IllegalArgumentException(
+          "The optimizer removed the side from the query, so there is no join to check.");
     }
     boolean sideHasJoins = !side.shaped(Step.Join.class).isEmpty();
-    List<Meeting> meetings = meetings(action, scans, join -> sideHasJoins && scans.containsAll(Plan.scansUnder(join)));
+    List<Meeting> meetings =
+        meetings(action, scans, join -> sideHasJoins && scans.containsAll(Plan.scansUnder(join)));
     return asBroadcastInput("the side", meetings, List.of()).note(scans, "side");
   }
 
-  private static Verdict asBroadcastInput(String subject, List<Meeting> meetings, List<Work.Site> unjoined) {
+  private static Verdict asBroadcastInput(
+      String subject, List<Meeting> meetings, List<Work.Site> unjoined) {
     String expected = subject + " to be the broadcast input of a hash join";
-    List<Work.Site> wrong = meetings.stream().filter(meeting -> !meeting.isBroadcast()).map(Meeting::join).distinct().toList();
+    List<Work.Site> wrong =
+        meetings.stream()
+            .filter(meeting -> !meeting.isBroadcast())
+            .map(Meeting::join)
+            .distinct()
+            .toList();
     if (!wrong.isEmpty()) {
       Operator first = wrong.get(0).operator();
-      boolean otherSide = first.step(Step.Join.class).strategy() == JoinStrategy.BROADCAST_HASH && !Plan.isLateBroadcast(first);
-      return Verdict.of(false, expected, otherSide ? "the other side is" : "it is not").facts("join", wrong.stream().map(site -> Advice.describeJoin(site.operator())).toList()).remedy(Advice.towardsBroadcast(first)).blame(wrong);
+      boolean otherSide =
+          first.step(Step.Join.class).strategy() == JoinStrategy.BROADCAST_HASH
+              && !Plan.isLateBroadcast(first);
+      return Verdict.of(false, expected, otherSide ? "the other side is" : "it is not")
+          .facts("join", wrong.stream().map(site -> Advice.describeJoin(site.operator())).toList())
+          .remedy(Advice.towardsBroadcast(first))
+          .blame(wrong);
     } else if (meetings.isEmpty() || !unjoined.isEmpty()) {
-      return Verdict.of(false, expected, meetings.isEmpty() ? "it is in no join" : "it is also read outside any join").remedy("check the query that holds the join, and nothing else").blame(unjoined);
+      return Verdict.of(
+              false,
+              expected,
+              meetings.isEmpty() ? "it is in no join" : "it is also read outside any join")
+          .remedy("check the query that holds the join, and nothing else")
+          .blame(unjoined);
     }
     return Verdict.of(true, expected, "it is");
   }
 
-  private static List<Meeting> meetings(Action action, Collection<Operator> scans, Predicate<Operator> isOwnJoin) {
+  private static List<Meeting> meetings(
+      Action action, Collection<Operator> scans, Predicate<Operator> isOwnJoin) {
     Plan plan = action.shape();
-    Predicate<Operator> stops = operator -> operator.is(Step.Subquery.class) || (operator.is(Step.Join.class) && !isOwnJoin.test(operator));
+    Predicate<Operator> stops =
+        operator ->
+            operator.is(Step.Subquery.class)
+                || (operator.is(Step.Join.class) && !isOwnJoin.test(operator));
     List<Meeting> meetings = new ArrayList<>();
-    for (Operator below : Graphs.<Operator>postOrder(scans, operator -> plan.consumers(operator).stream().filter(stops.negate()).toList())) {
+    for (Operator below :
+        Graphs.<Operator>postOrder(
+            scans, operator -> plan.consumers(operator).stream().filter(stops.negate()).toList())) {
       for (Operator join : plan.consumers(below)) {
         if (join.is(Step.Join.class) && stops.test(join) && plan.active().contains(join)) {
-          meetings.add(new Meeting(new Work.Site(action, plan, join), join.inputs().indexOf(below)));
+          meetings.add(
+              new Meeting(new Work.Site(action, plan, join), join.inputs().indexOf(below)));
         }
       }
     }
@@ -156,7 +217,8 @@ public final class MovementChecks {
   }
 
   private static boolean fillsCache(Plan plan, Operator scan) {
-    return Graphs.<Operator>postOrder(List.of(scan), plan::consumers).stream().anyMatch(above -> above.is(Step.Cache.class));
+    return Graphs.<Operator>postOrder(List.of(scan), plan::consumers).stream()
+        .anyMatch(above -> above.is(Step.Cache.class));
   }
 
   private static boolean onlyFeedsFilters(Plan plan, Operator scan) {
@@ -164,6 +226,10 @@ public final class MovementChecks {
   }
 
   private static List<Operator> scansOf(Plan plan, Table table) {
-    return plan.all().stream().filter(operator -> operator.step() instanceof Step.Scan scan && scan.table().id().equals(table.id())).toList();
+    return plan.all().stream()
+        .filter(
+            operator ->
+                operator.step() instanceof Step.Scan scan && scan.table().id().equals(table.id()))
+        .toList();
   }
 }

@@ -1,5 +1,8 @@
 package dev.sparkperf.assertions.internal.check;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.model.Text;
@@ -11,8 +14,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toCollection;
 
 /** Resolves the names of tables and columns, and refuses those that match nothing or too much. */
 public final class TableNames {
@@ -28,12 +29,26 @@ public final class TableNames {
             .map(operator -> operator.step(Step.Scan.class).table())
             .toList();
     Map<String, Table> matches = new LinkedHashMap<>();
-    read.stream().filter(table -> !name.isBlank() && table.isNamed(name, work.conditions().caseSensitive())).forEach(table -> matches.putIfAbsent(table.id(), table));
+    read.stream()
+        .filter(table -> !name.isBlank() && table.isNamed(name, work.conditions().caseSensitive()))
+        .forEach(table -> matches.putIfAbsent(table.id(), table));
     if (matches.isEmpty()) {
       Guards.requireWholePlans(work);
-      throw new IllegalArgumentException("No table named \"" + name + "\" was read. Tables read: " + Text.list(read.stream().map(Table::describe).collect(toCollection(TreeSet::new))) + ".");
+      throw new IllegalArgumentException(
+          "No table named \""
+              + name
+              + "\" was read. Tables read: "
+              + Text.list(read.stream().map(Table::describe).collect(toCollection(TreeSet::new)))
+              + ".");
     } else if (matches.size() > 1) {
-      throw new IllegalArgumentException("The name \"" + name + "\" matches " + matches.size() + " tables: " + Text.list(matches.values().stream().map(Table::describe).toList()) + ". Give more of the path or the full name.");
+      throw new IllegalArgumentException(
+          "The name \""
+              + name
+              + "\" matches "
+              + matches.size()
+              + " tables: "
+              + Text.list(matches.values().stream().map(Table::describe).toList())
+              + ". Give more of the path or the full name.");
     }
     return matches.values().iterator().next();
   }
@@ -41,16 +56,27 @@ public final class TableNames {
   /** The fields that a name stands for: the column itself, or all fields within it. */
   static List<String> fields(Work work, Table table, String column) {
     String wanted = fold(work, requireNonNull(column, "column").replace("`", ""));
-    List<String> fields = table.columns().all().stream().filter(field -> (fold(work, field) + ".").startsWith(wanted + ".")).toList();
+    List<String> fields =
+        table.columns().all().stream()
+            .filter(field -> (fold(work, field) + ".").startsWith(wanted + "."))
+            .toList();
     if (fields.isEmpty()) {
-      throw new IllegalArgumentException(table.name() + " has no column \"" + column + "\". Its columns: " + Text.list(table.columns().all()) + ".");
+      throw new IllegalArgumentException(
+          table.name()
+              + " has no column \""
+              + column
+              + "\". Its columns: "
+              + Text.list(table.columns().all())
+              + ".");
     }
     return fields;
   }
 
   /** A plan spells a column as the query did, which may not be how the table does. */
   static boolean overlap(Work work, Collection<String> some, Collection<String> others) {
-    return some.stream().anyMatch(one -> others.stream().anyMatch(other -> fold(work, one).equals(fold(work, other))));
+    return some.stream()
+        .anyMatch(
+            one -> others.stream().anyMatch(other -> fold(work, one).equals(fold(work, other))));
   }
 
   private static String fold(Work work, String name) {

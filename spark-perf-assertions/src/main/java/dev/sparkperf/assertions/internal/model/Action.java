@@ -54,7 +54,8 @@ public record Action(
       List<GeneratedCode> code,
       int unpersistsBefore,
       List<Operator> feedsRdd) {
-    public static final Effects NONE = new Effects(List.of(), List.of(), 0, 0, List.of(), 0, List.of());
+    public static final Effects NONE =
+        new Effects(List.of(), List.of(), 0, 0, List.of(), 0, List.of());
   }
 
   /** The code of a large whole-stage, which ends at {@code top}. */
@@ -66,7 +67,12 @@ public record Action(
 
   /** The rows that were read to infer a schema. Taking a CSV file's header is not inference. */
   public long rowsInferred() {
-    return kind != Kind.METADATA ? 0 : effects.stages().stream().mapToLong(stage -> stage.totals().inputRecords()).filter(rows -> rows > 1).sum();
+    return kind != Kind.METADATA
+        ? 0
+        : effects.stages().stream()
+            .mapToLong(stage -> stage.totals().inputRecords())
+            .filter(rows -> rows > 1)
+            .sum();
   }
 
   @Override

@@ -112,7 +112,10 @@ public record Expr(Kind kind, String name, long id, List<Expr> args) {
 
   private String infix(List<String> inner) {
     IntFunction<String> side =
-        i -> args.get(i).isInfix() && !isCall("and") || args.get(i).isCall("or") ? "(" + inner.get(i) + ")" : inner.get(i);
+        i ->
+            (args.get(i).isInfix() && !isCall("and")) || args.get(i).isCall("or")
+                ? "(" + inner.get(i) + ")"
+                : inner.get(i);
     return side.apply(0) + " " + name + " " + side.apply(1);
   }
 }

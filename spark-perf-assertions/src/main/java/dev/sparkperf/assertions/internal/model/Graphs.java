@@ -18,7 +18,8 @@ public final class Graphs {
   private record Visit<T>(T node, Iterator<? extends T> unvisited) {}
 
   /** Every node once, by identity, each after all that it leads to. */
-  public static <T> List<T> postOrder(Collection<? extends T> roots, Function<T, ? extends Collection<? extends T>> next) {
+  public static <T> List<T> postOrder(
+      Collection<? extends T> roots, Function<T, ? extends Collection<? extends T>> next) {
     List<T> order = new ArrayList<>();
     Set<T> seen = identitySet();
     Deque<Visit<T>> path = new ArrayDeque<>();

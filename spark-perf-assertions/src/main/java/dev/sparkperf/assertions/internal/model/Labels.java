@@ -1,9 +1,10 @@
 package dev.sparkperf.assertions.internal.model;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.sparkperf.assertions.JoinStrategy;
 import java.util.List;
 import java.util.Locale;
-import static java.util.stream.Collectors.joining;
 
 /** The one-line names of operators in messages. */
 public final class Labels {
@@ -22,7 +23,10 @@ public final class Labels {
     } else if (step instanceof Step.Aggregate aggregate) {
       return (aggregate.partial() ? "partial aggregate" : "aggregate") + by(aggregate.keys());
     } else if (step instanceof Step.Filter filter) {
-      List<Expr> written = filter.condition().conjuncts().stream().filter(part -> !part.isCall("isnotnull")).toList();
+      List<Expr> written =
+          filter.condition().conjuncts().stream()
+              .filter(part -> !part.isCall("isnotnull"))
+              .toList();
       return "filter " + (written.isEmpty() ? filter.condition() : join(written, " and "));
     } else if (step instanceof Step.Sort sort) {
       return "sort" + by(sort.keys());
@@ -71,6 +75,7 @@ public final class Labels {
   }
 
   private static String join(List<Expr> parts, String separator) {
-    return Text.abbreviate(parts.stream().limit(20).map(Expr::toString).collect(joining(separator)), 90);
+    return Text.abbreviate(
+        parts.stream().limit(20).map(Expr::toString).collect(joining(separator)), 90);
   }
 }

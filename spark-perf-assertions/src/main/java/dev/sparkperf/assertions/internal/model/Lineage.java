@@ -37,7 +37,10 @@ public final class Lineage {
           sources.add(new Source(at, wanted.name));
         }
       } else {
-        askInputs(at, at.schema().definitions().getOrDefault(wanted.id, Expr.column(wanted.name, wanted.id)), open);
+        askInputs(
+            at,
+            at.schema().definitions().getOrDefault(wanted.id, Expr.column(wanted.name, wanted.id)),
+            open);
       }
     }
     return sources;
@@ -46,7 +49,9 @@ public final class Lineage {
   private static void askInputs(Operator operator, Expr expression, Deque<Wanted> open) {
     for (Expr column : expression.parts(Expr.Kind.COLUMN)) {
       List<Operator> holders =
-          operator.inputs().stream().filter(input -> input.schema().outputs().contains(column.id())).toList();
+          operator.inputs().stream()
+              .filter(input -> input.schema().outputs().contains(column.id()))
+              .toList();
       // A final aggregate names columns that only the input of its partial aggregate has.
       for (Operator input : holders.isEmpty() ? operator.inputs() : holders) {
         open.add(new Wanted(input, column.id(), column.name()));

@@ -1,10 +1,11 @@
 package dev.sparkperf.assertions.internal.model;
 
+import static java.util.stream.Collectors.toCollection;
+
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.toCollection;
 
 /**
  * What the query said before Spark optimized it.
@@ -14,7 +15,12 @@ import static java.util.stream.Collectors.toCollection;
  * @param removed why the optimizer dropped the work that a check would look at, or empty
  */
 public record Logic(
-    long nodes, int longestChain, int joins, List<Computation> computations, Set<String> foldedUdfs, String removed) {
+    long nodes,
+    int longestChain,
+    int joins,
+    List<Computation> computations,
+    Set<String> foldedUdfs,
+    String removed) {
   public static final Logic NONE = new Logic(0, 0, 0, List.of(), Set.of(), "");
 
   /**
@@ -31,7 +37,8 @@ public record Logic(
         Math.max(longestChain, other.longestChain),
         joins + other.joins,
         Stream.concat(computations.stream(), other.computations.stream()).toList(),
-        Stream.concat(foldedUdfs.stream(), other.foldedUdfs.stream()).collect(toCollection(TreeSet::new)),
+        Stream.concat(foldedUdfs.stream(), other.foldedUdfs.stream())
+            .collect(toCollection(TreeSet::new)),
         removed.isEmpty() ? other.removed : removed);
   }
 }

@@ -33,7 +33,13 @@ public final class Operator {
   private final long rows;
   private final Set<Trait> traits;
 
-  public Operator(Step step, List<Operator> inputs, List<Operator> subqueries, Schema schema, long rows, Set<Trait> traits) {
+  public Operator(
+      Step step,
+      List<Operator> inputs,
+      List<Operator> subqueries,
+      Schema schema,
+      long rows,
+      Set<Trait> traits) {
     this.step = step;
     this.inputs = List.copyOf(inputs);
     this.subqueries = List.copyOf(subqueries);
@@ -81,7 +87,9 @@ public final class Operator {
 
   /** The inputs, then the subqueries. */
   public List<Operator> children() {
-    return subqueries.isEmpty() ? inputs : Stream.concat(inputs.stream(), subqueries.stream()).toList();
+    return subqueries.isEmpty()
+        ? inputs
+        : Stream.concat(inputs.stream(), subqueries.stream()).toList();
   }
 
   public Schema schema() {

@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.model;
 
+import static java.util.stream.Collectors.toCollection;
+
 import dev.sparkperf.assertions.JoinStrategy;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,7 +13,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.toCollection;
 
 /**
  * The operators of one action. Reuse makes this a graph, which may be deep, so walks use no
@@ -61,7 +62,13 @@ public final class Plan {
 
   /** The operators that are more than a copy which Spark made to build a runtime filter. */
   public Set<Operator> withoutRuntimeFilters() {
-    return new HashSet<>(Graphs.<Operator>postOrder(roots, operator -> operator.step() instanceof Step.Subquery subquery && subquery.runtimeFilter() ? List.of() : operator.children()));
+    return new HashSet<>(
+        Graphs.<Operator>postOrder(
+            roots,
+            operator ->
+                operator.step() instanceof Step.Subquery subquery && subquery.runtimeFilter()
+                    ? List.of()
+                    : operator.children()));
   }
 
   public List<Operator> consumers(Operator operator) {
@@ -85,8 +92,14 @@ public final class Plan {
     int written = shuffle.step(Step.Shuffle.class).partitions();
     List<Integer> counts =
         consumers(shuffle).stream()
-            .flatMap(consumer -> consumer.is(Step.Reuse.class) ? consumers(consumer).stream() : Stream.of(consumer))
-            .map(reader -> reader.step() instanceof Step.ShuffleRead read ? read.partitions() : written)
+            .flatMap(
+                consumer ->
+                    consumer.is(Step.Reuse.class)
+                        ? consumers(consumer).stream()
+                        : Stream.of(consumer))
+            .map(
+                reader ->
+                    reader.step() instanceof Step.ShuffleRead read ? read.partitions() : written)
             .distinct()
             .toList();
     return counts.isEmpty() ? List.of(written) : counts;
@@ -107,7 +120,10 @@ public final class Plan {
         && step.strategy() == JoinStrategy.BROADCAST_HASH
         && exchangeFeeding(join.inputs().get(step.buildSide()))
             .flatMap(broadcast -> exchangeFeeding(broadcast.input()))
-            .filter(below -> below.step() instanceof Step.Shuffle shuffle && shuffle.cause() == Step.Cause.REQUIRED)
+            .filter(
+                below ->
+                    below.step() instanceof Step.Shuffle shuffle
+                        && shuffle.cause() == Step.Cause.REQUIRED)
             .isPresent();
   }
 
@@ -124,11 +140,15 @@ public final class Plan {
 
   /** The scans that an operator's rows come from. */
   public static List<Operator> scansUnder(Operator operator) {
-    return Graphs.postOrder(List.of(operator), Operator::inputs).stream().filter(below -> below.is(Step.Scan.class)).toList();
+    return Graphs.postOrder(List.of(operator), Operator::inputs).stream()
+        .filter(below -> below.is(Step.Scan.class))
+        .toList();
   }
 
   /** The names of the tables that an operator's rows come from. */
   public static Set<String> tablesUnder(Operator operator) {
-    return scansUnder(operator).stream().map(scan -> scan.step(Step.Scan.class).table().name()).collect(toCollection(TreeSet::new));
+    return scansUnder(operator).stream()
+        .map(scan -> scan.step(Step.Scan.class).table().name())
+        .collect(toCollection(TreeSet::new));
   }
 }

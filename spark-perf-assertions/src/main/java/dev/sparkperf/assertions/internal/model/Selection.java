@@ -14,7 +14,8 @@ import java.util.Set;
  * @param known all ids from before optimization. A scan with others was copied by the optimizer,
  *     and belongs to the Dataset if its table is among {@code tableIds}.
  */
-public record Selection(Set<Long> inQuery, Map<Integer, Set<Long>> inCaches, Set<Long> known, Set<String> tableIds) {
+public record Selection(
+    Set<Long> inQuery, Map<Integer, Set<Long>> inCaches, Set<Long> known, Set<String> tableIds) {
 
   /** The scans of {@code plan} that read for the Dataset. */
   public Set<Operator> scansIn(Plan plan) {
@@ -26,7 +27,8 @@ public record Selection(Set<Long> inQuery, Map<Integer, Set<Long>> inCaches, Set
   private void collect(Operator root, Set<Long> ids, Set<Operator> scans) {
     for (Operator operator : Graphs.postOrder(List.of(root), Selection::sharingIds)) {
       if (operator.step() instanceof Step.Scan scan) {
-        boolean copied = Collections.disjoint(scan.origin(), known) && tableIds.contains(scan.table().id());
+        boolean copied =
+            Collections.disjoint(scan.origin(), known) && tableIds.contains(scan.table().id());
         if (copied || !Collections.disjoint(scan.origin(), ids)) {
           scans.add(operator);
         }
@@ -34,7 +36,8 @@ public record Selection(Set<Long> inQuery, Map<Integer, Set<Long>> inCaches, Set
         Set<Long> inside = inCaches.get(cache.id());
         if (inside != null) {
           collect(operator.input(), inside, scans);
-        } else if (!Collections.disjoint(operator.schema().outputs(), ids) || readsOnlyFor(operator)) {
+        } else if (!Collections.disjoint(operator.schema().outputs(), ids)
+            || readsOnlyFor(operator)) {
           scans.addAll(Plan.scansUnder(operator));
         }
       }
@@ -44,13 +47,15 @@ public record Selection(Set<Long> inQuery, Map<Integer, Set<Long>> inCaches, Set
   /** A cache read that the optimizer copied, or pruned of every column, has no id to go by. */
   private boolean readsOnlyFor(Operator cache) {
     return Collections.disjoint(cache.schema().outputs(), known)
-        && Plan.scansUnder(cache).stream().allMatch(scan -> tableIds.contains(scan.step(Step.Scan.class).table().id()));
+        && Plan.scansUnder(cache).stream()
+            .allMatch(scan -> tableIds.contains(scan.step(Step.Scan.class).table().id()));
   }
 
   /** A cached plan has ids of its own, and a runtime filter is a copy that Spark added. */
   private static List<Operator> sharingIds(Operator operator) {
     boolean apart =
-        operator.is(Step.Cache.class) || (operator.step() instanceof Step.Subquery subquery && subquery.runtimeFilter());
+        operator.is(Step.Cache.class)
+            || (operator.step() instanceof Step.Subquery subquery && subquery.runtimeFilter());
     return apart ? List.of() : operator.children();
   }
 }

@@ -9,7 +9,8 @@ import java.util.Set;
  * @param rowsPerTask the records that each task read from sources, caches and shuffles
  * @param operations the RDD operations in it, such as {@code groupByKey}
  */
-public record Stage(int id, int jobId, List<Long> rowsPerTask, Set<String> operations, Totals totals) {
+public record Stage(
+    int id, int jobId, List<Long> rowsPerTask, Set<String> operations, Totals totals) {
   public record Totals(
       long inputRecords,
       long shuffleRowsRead,

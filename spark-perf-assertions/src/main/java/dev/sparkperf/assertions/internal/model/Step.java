@@ -10,6 +10,8 @@ import java.util.function.Supplier;
 public sealed interface Step {
 
   /**
+   * A read of a table.
+   *
    * @param columns the columns and nested fields read
    * @param filtered columns with a filter that lets the source skip data, if the source tells
    * @param pruned partition columns with such a filter
@@ -53,7 +55,8 @@ public sealed interface Step {
   /** The input yields a value for another operator's expression. */
   record Subquery(boolean runtimeFilter) implements Step {}
 
-  record Shuffle(Partitioning partitioning, List<Expr> keys, int partitions, Cause cause, Traffic traffic)
+  record Shuffle(
+      Partitioning partitioning, List<Expr> keys, int partitions, Cause cause, Traffic traffic)
       implements Step {}
 
   enum Partitioning {
@@ -82,8 +85,13 @@ public sealed interface Step {
    * @param bytesRead by each task that read the shuffle
    * @param rowsByPartition before adaptive coalescing; may read the shuffle's files
    */
-  record Traffic(long bytesWritten, long rowBytes, List<Long> bytesRead, Supplier<List<Long>> rowsByPartition) {
-    public static final Traffic UNKNOWN = new Traffic(Operator.UNKNOWN, Operator.UNKNOWN, List.of(), List::of);
+  record Traffic(
+      long bytesWritten,
+      long rowBytes,
+      List<Long> bytesRead,
+      Supplier<List<Long>> rowsByPartition) {
+    public static final Traffic UNKNOWN =
+        new Traffic(Operator.UNKNOWN, Operator.UNKNOWN, List.of(), List::of);
   }
 
   /** Adaptive execution reads the shuffle below in this many partitions. */
@@ -92,11 +100,14 @@ public sealed interface Step {
   record Broadcast(long bytes) implements Step {}
 
   /**
+   * A join of two inputs.
+   *
    * @param buildSide the input that is broadcast or hashed, or -1
    * @param keys the key expressions of each input
    * @param droppedHint the hint that Spark could not follow, or empty
    */
-  record Join(JoinStrategy strategy, String type, int buildSide, List<List<Expr>> keys, String droppedHint)
+  record Join(
+      JoinStrategy strategy, String type, int buildSide, List<List<Expr>> keys, String droppedHint)
       implements Step {
     public boolean broadcasts(int side) {
       return strategy == JoinStrategy.BROADCAST_HASH && buildSide == side;

@@ -34,10 +34,13 @@ public record Table(
   }
 
   /**
+   * A table's columns.
+   *
    * @param all nested fields appear as {@code items.qty}
    * @param times the dates and timestamps
    */
-  public record Columns(List<String> all, List<String> partitions, List<String> buckets, Set<String> times) {}
+  public record Columns(
+      List<String> all, List<String> partitions, List<String> buckets, Set<String> times) {}
 
   /** The shortest name, for messages. */
   public String name() {
@@ -61,8 +64,13 @@ public record Table(
   public boolean isNamed(String name, boolean caseSensitive) {
     UnaryOperator<String> fold = text -> caseSensitive ? text : text.toLowerCase(Locale.ROOT);
     String dotted = "." + fold.apply(name.replace("`", ""));
-    String slashed = fold.apply(name.replace('\\', '/').replaceFirst("^[a-zA-Z0-9]{2,}:", "").replaceAll("^/+|/+$", ""));
-    return Stream.concat(names.stream(), views.stream()).anyMatch(known -> ("." + fold.apply(known)).endsWith(dotted))
+    String slashed =
+        fold.apply(
+            name.replace('\\', '/')
+                .replaceFirst("^[a-zA-Z0-9]{2,}:", "")
+                .replaceAll("^/+|/+$", ""));
+    return Stream.concat(names.stream(), views.stream())
+            .anyMatch(known -> ("." + fold.apply(known)).endsWith(dotted))
         || paths.stream().anyMatch(path -> ("/" + fold.apply(path)).endsWith("/" + slashed));
   }
 

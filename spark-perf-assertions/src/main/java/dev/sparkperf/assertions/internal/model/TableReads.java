@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.model;
 
+import static java.util.stream.Collectors.toCollection;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -7,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ToLongFunction;
-import static java.util.stream.Collectors.toCollection;
 
 /** All scans of one table that did work. A sum is unknown if one scan does not report its part. */
 public record TableReads(Table table, List<Work.Site> scans) {
@@ -19,12 +20,23 @@ public record TableReads(Table table, List<Work.Site> scans) {
 
   public static List<TableReads> group(List<Work.Site> scans) {
     Map<String, List<Work.Site>> byTable = new LinkedHashMap<>();
-    scans.forEach(site -> byTable.computeIfAbsent(site.step(Step.Scan.class).table().id(), unused -> new ArrayList<>()).add(site));
-    return byTable.values().stream().map(sites -> new TableReads(sites.get(0).step(Step.Scan.class).table(), sites)).toList();
+    scans.forEach(
+        site ->
+            byTable
+                .computeIfAbsent(
+                    site.step(Step.Scan.class).table().id(), unused -> new ArrayList<>())
+                .add(site));
+    return byTable.values().stream()
+        .map(sites -> new TableReads(sites.get(0).step(Step.Scan.class).table(), sites))
+        .toList();
   }
 
   public static TableReads of(Table table, List<Work.Site> scans) {
-    return new TableReads(table, scans.stream().filter(site -> site.step(Step.Scan.class).table().id().equals(table.id())).toList());
+    return new TableReads(
+        table,
+        scans.stream()
+            .filter(site -> site.step(Step.Scan.class).table().id().equals(table.id()))
+            .toList());
   }
 
   public long rows() {
@@ -40,10 +52,14 @@ public record TableReads(Table table, List<Work.Site> scans) {
   }
 
   public Set<String> columns() {
-    return scans.stream().flatMap(site -> site.step(Step.Scan.class).columns().stream()).collect(toCollection(LinkedHashSet::new));
+    return scans.stream()
+        .flatMap(site -> site.step(Step.Scan.class).columns().stream())
+        .collect(toCollection(LinkedHashSet::new));
   }
 
   private long total(ToLongFunction<Work.Site> count) {
-    return scans.stream().mapToLong(count).anyMatch(one -> one == Operator.UNKNOWN) ? Operator.UNKNOWN : scans.stream().mapToLong(count).sum();
+    return scans.stream().mapToLong(count).anyMatch(one -> one == Operator.UNKNOWN)
+        ? Operator.UNKNOWN
+        : scans.stream().mapToLong(count).sum();
   }
 }

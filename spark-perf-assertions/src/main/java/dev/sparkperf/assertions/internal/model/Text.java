@@ -1,8 +1,9 @@
 package dev.sparkperf.assertions.internal.model;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.Collection;
 import java.util.Locale;
-import static java.util.stream.Collectors.joining;
 
 /** Numbers and lists as text, the same in every locale. */
 public final class Text {

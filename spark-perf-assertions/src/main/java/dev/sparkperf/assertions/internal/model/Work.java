@@ -10,9 +10,12 @@ import java.util.function.Function;
  *
  * @param caches the caches that existed before the block or after it
  */
-public record Work(boolean executed, List<Action> actions, List<Cached> caches, Conditions conditions) {
+public record Work(
+    boolean executed, List<Action> actions, List<Cached> caches, Conditions conditions) {
 
   /**
+   * One cache.
+   *
    * @param plan what fills a Dataset's cache; empty for an RDD
    * @param leaked made in the block and still there after it
    */

@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.pitfall;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Graphs;
 import dev.sparkperf.assertions.internal.model.Labels;
@@ -13,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.toSet;
 
 /** Bucketing exists to save exactly the shuffle by the bucket columns. */
 final class BucketingLost implements Rule {
@@ -22,15 +23,33 @@ final class BucketingLost implements Rule {
     List<Finding> findings = new ArrayList<>();
     for (Work.Site site : work.measured(Step.Shuffle.class)) {
       Step.Shuffle shuffle = site.step(Step.Shuffle.class);
-      if (shuffle.cause() != Step.Cause.REQUIRED || site.plan().servedBy(site.operator()).filter(user -> user.is(Step.Join.class)).isEmpty()) {
+      if (shuffle.cause() != Step.Cause.REQUIRED
+          || site.plan()
+              .servedBy(site.operator())
+              .filter(user -> user.is(Step.Join.class))
+              .isEmpty()) {
         continue;
       }
       for (Operator below : Graphs.postOrder(site.operator().inputs(), Plan::inputsInStage)) {
-        if (below.step() instanceof Step.Scan scan && !scan.table().columns().buckets().isEmpty() && volume.isMany(below)) {
+        if (below.step() instanceof Step.Scan scan
+            && !scan.table().columns().buckets().isEmpty()
+            && volume.isMany(below)) {
           List<String> buckets = scan.table().columns().buckets();
-          Set<String> keys = Lineage.of(site.operator(), shuffle.keys()).stream().filter(source -> source.scan().equals(below)).map(Lineage.Source::column).collect(toSet());
+          Set<String> keys =
+              Lineage.of(site.operator(), shuffle.keys()).stream()
+                  .filter(source -> source.scan().equals(below))
+                  .map(Lineage.Source::column)
+                  .collect(toSet());
           if (keys.containsAll(buckets)) {
-            findings.add(Finding.at(Pitfall.BUCKETING_LOST, site, scan.table().name() + " is bucketed by " + Text.list(buckets) + ", and still shuffled by " + Labels.keys(shuffle.keys())));
+            findings.add(
+                Finding.at(
+                    Pitfall.BUCKETING_LOST,
+                    site,
+                    scan.table().name()
+                        + " is bucketed by "
+                        + Text.list(buckets)
+                        + ", and still shuffled by "
+                        + Labels.keys(shuffle.keys())));
           }
         }
       }

@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.pitfall;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Expr;
@@ -16,25 +18,56 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.toSet;
 
-/** Spark finds a cache by the form of a query. This looks for caches that had the rows all the same. */
+/**
+ * Spark finds a cache by the form of a query. This looks for caches that had the rows all the same.
+ */
 final class CacheMissed implements Rule {
   /** A cache of one table's rows, behind filters and projections only. */
-  private record Holding(String tableId, Set<List<Object>> filters, Set<String> columns, int unpersistsBefore) {}
+  private record Holding(
+      String tableId, Set<List<Object>> filters, Set<String> columns, int unpersistsBefore) {}
 
   @Override
   public Stream<Finding> find(Work work, Volume volume) {
     Map<Integer, Holding> holdings = new HashMap<>();
-    work.caches().stream().filter(cached -> !cached.leaked()).forEach(cached -> cached.plan().flatMap(plan -> holding(plan, 0)).ifPresent(holding -> holdings.put(cached.id(), holding)));
+    work.caches().stream()
+        .filter(cached -> !cached.leaked())
+        .forEach(
+            cached ->
+                cached
+                    .plan()
+                    .flatMap(plan -> holding(plan, 0))
+                    .ifPresent(holding -> holdings.put(cached.id(), holding)));
     List<Finding> findings = new ArrayList<>();
     for (Action action : work.userActions()) {
       int unpersists = action.effects().unpersistsBefore();
       RepeatedComputation.uncachedScans(action)
           .filter(volume::isMany)
-          .filter(scan -> holdings.values().stream().anyMatch(holding -> holding.unpersistsBefore == unpersists && covers(holding, action.plan(), scan)))
-          .forEach(scan -> findings.add(Finding.at(Pitfall.CACHE_MISSED, new Work.Site(action, action.plan(), scan), action + " scans " + scan.step(Step.Scan.class).table().name() + ", although a cache holds those rows")));
-      action.plan().active(Step.Cache.class).forEach(cache -> holding(cache.input(), unpersists).ifPresent(holding -> holdings.put(cache.step(Step.Cache.class).id(), holding)));
+          .filter(
+              scan ->
+                  holdings.values().stream()
+                      .anyMatch(
+                          holding ->
+                              holding.unpersistsBefore == unpersists
+                                  && covers(holding, action.plan(), scan)))
+          .forEach(
+              scan ->
+                  findings.add(
+                      Finding.at(
+                          Pitfall.CACHE_MISSED,
+                          new Work.Site(action, action.plan(), scan),
+                          action
+                              + " scans "
+                              + scan.step(Step.Scan.class).table().name()
+                              + ", although a cache holds those rows")));
+      action
+          .plan()
+          .active(Step.Cache.class)
+          .forEach(
+              cache ->
+                  holding(cache.input(), unpersists)
+                      .ifPresent(
+                          holding -> holdings.put(cache.step(Step.Cache.class).id(), holding)));
     }
     return findings.stream();
   }
@@ -46,10 +79,16 @@ final class CacheMissed implements Rule {
       filters.addAll(conditions(at));
       at = at.input();
     }
-    if (!(at.step() instanceof Step.Scan scan) || !scan.pruned().isEmpty() || scan.table().kind() == Table.Kind.JDBC) {
+    if (!(at.step() instanceof Step.Scan scan)
+        || !scan.pruned().isEmpty()
+        || scan.table().kind() == Table.Kind.JDBC) {
       return Optional.empty();
     }
-    Set<String> kept = at.schema().expressions().stream().filter(column -> top.schema().outputs().contains(column.id())).map(Expr::name).collect(toSet());
+    Set<String> kept =
+        at.schema().expressions().stream()
+            .filter(column -> top.schema().outputs().contains(column.id()))
+            .map(Expr::name)
+            .collect(toSet());
     return Optional.of(new Holding(scan.table().id(), filters, kept, unpersists));
   }
 
@@ -61,23 +100,41 @@ final class CacheMissed implements Rule {
       return false;
     }
     // A column that only the cache's own filter needs does not have to be in the cache.
-    List<Expr> applied = plan.consumers(scan).stream().filter(consumer -> consumer.is(Step.Filter.class)).flatMap(filter -> filter.step(Step.Filter.class).condition().conjuncts().stream()).filter(part -> !part.isCall("isnotnull") && !holding.filters.contains(withoutIds(part))).toList();
+    List<Expr> applied =
+        plan.consumers(scan).stream()
+            .filter(consumer -> consumer.is(Step.Filter.class))
+            .flatMap(filter -> filter.step(Step.Filter.class).condition().conjuncts().stream())
+            .filter(
+                part -> !part.isCall("isnotnull") && !holding.filters.contains(withoutIds(part)))
+            .toList();
     Set<Long> needed = new HashSet<>(scan.schema().outputs());
     for (Operator filter : plan.consumers(scan)) {
-      for (Operator project : filter.is(Step.Filter.class) ? plan.consumers(filter) : List.<Operator>of()) {
+      for (Operator project :
+          filter.is(Step.Filter.class) ? plan.consumers(filter) : List.<Operator>of()) {
         if (project.is(Step.Project.class)) {
-          needed.retainAll(Stream.concat(project.schema().expressions().stream(), applied.stream()).flatMap(expression -> expression.parts(Expr.Kind.COLUMN).stream()).map(Expr::id).collect(toSet()));
+          needed.retainAll(
+              Stream.concat(project.schema().expressions().stream(), applied.stream())
+                  .flatMap(expression -> expression.parts(Expr.Kind.COLUMN).stream())
+                  .map(Expr::id)
+                  .collect(toSet()));
         }
       }
     }
-    return scan.schema().expressions().stream().filter(column -> needed.contains(column.id())).allMatch(column -> holding.columns.contains(column.name()));
+    return scan.schema().expressions().stream()
+        .filter(column -> needed.contains(column.id()))
+        .allMatch(column -> holding.columns.contains(column.name()));
   }
 
   private static List<List<Object>> conditions(Operator operator) {
-    return operator.step() instanceof Step.Filter filter ? filter.condition().conjuncts().stream().map(CacheMissed::withoutIds).toList() : List.of();
+    return operator.step() instanceof Step.Filter filter
+        ? filter.condition().conjuncts().stream().map(CacheMissed::withoutIds).toList()
+        : List.of();
   }
 
   private static List<Object> withoutIds(Expr condition) {
-    return condition.parts().stream().<Object>map(part -> part.kind() == Expr.Kind.COLUMN ? part.name() : List.of(part.name(), part.id())).toList();
+    return condition.parts().stream()
+        .<Object>map(
+            part -> part.kind() == Expr.Kind.COLUMN ? part.name() : List.of(part.name(), part.id()))
+        .toList();
   }
 }

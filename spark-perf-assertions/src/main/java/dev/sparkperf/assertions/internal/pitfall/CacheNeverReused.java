@@ -1,5 +1,8 @@
 package dev.sparkperf.assertions.internal.pitfall;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Graphs;
 import dev.sparkperf.assertions.internal.model.Operator;
@@ -13,25 +16,46 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
 
 /** A cache that is still there after the block may have readers later, and is a leak if not. */
 final class CacheNeverReused implements Rule {
   @Override
   public Stream<Finding> find(Work work, Volume volume) {
     Set<Integer> outliving = work.caches().stream().map(Work.Cached::id).collect(toSet());
-    Map<Integer, List<Work.Site>> reads = work.measured(Step.Cache.class).stream().collect(groupingBy(site -> site.step(Step.Cache.class).id(), LinkedHashMap::new, Collectors.toList()));
+    Map<Integer, List<Work.Site>> reads =
+        work.measured(Step.Cache.class).stream()
+            .collect(
+                groupingBy(
+                    site -> site.step(Step.Cache.class).id(),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
     return reads.values().stream()
         .filter(sites -> work.executed() && sites.size() == 1)
         .map(sites -> sites.get(0))
-        .filter(site -> site.step(Step.Cache.class).computed() && !outliving.contains(site.step(Step.Cache.class).id()) && !isReadTwice(site))
-        .map(site -> Finding.at(Pitfall.CACHE_NEVER_REUSED, site, "the cache of " + Text.list(Plan.tablesUnder(site.operator())) + " is read only by " + site.action() + ", which filled it"));
+        .filter(
+            site ->
+                site.step(Step.Cache.class).computed()
+                    && !outliving.contains(site.step(Step.Cache.class).id())
+                    && !isReadTwice(site))
+        .map(
+            site ->
+                Finding.at(
+                    Pitfall.CACHE_NEVER_REUSED,
+                    site,
+                    "the cache of "
+                        + Text.list(Plan.tablesUnder(site.operator()))
+                        + " is read only by "
+                        + site.action()
+                        + ", which filled it"));
   }
 
   /** A range shuffle samples its input first, and a reused exchange stands for a second reader. */
   private static boolean isReadTwice(Work.Site site) {
     return Graphs.<Operator>postOrder(List.of(site.operator()), site.plan()::consumers).stream()
-        .anyMatch(above -> above.is(Step.Reuse.class) || (above.step() instanceof Step.Shuffle shuffle && shuffle.partitioning() == Step.Partitioning.RANGE));
+        .anyMatch(
+            above ->
+                above.is(Step.Reuse.class)
+                    || (above.step() instanceof Step.Shuffle shuffle
+                        && shuffle.partitioning() == Step.Partitioning.RANGE));
   }
 }

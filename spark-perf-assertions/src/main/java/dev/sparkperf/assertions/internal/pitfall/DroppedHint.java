@@ -13,6 +13,16 @@ final class DroppedHint implements Rule {
   public Stream<Finding> find(Work work, Volume volume) {
     return work.measured(Step.Join.class).stream()
         .filter(site -> !site.step(Step.Join.class).droppedHint().isEmpty())
-        .map(site -> Finding.at(Pitfall.DROPPED_HINT, site, "the " + site.step(Step.Join.class).droppedHint() + " hint has no effect on the " + site.step(Step.Join.class).type() + " join of " + Text.list(Plan.tablesUnder(site.operator()))));
+        .map(
+            site ->
+                Finding.at(
+                    Pitfall.DROPPED_HINT,
+                    site,
+                    "the "
+                        + site.step(Step.Join.class).droppedHint()
+                        + " hint has no effect on the "
+                        + site.step(Step.Join.class).type()
+                        + " join of "
+                        + Text.list(Plan.tablesUnder(site.operator()))));
   }
 }

@@ -13,7 +13,9 @@ import java.util.Set;
 /** Follows, from the top of a plan down, which fields of each column anything depends on. */
 final class FieldUse {
   /** These hand on elements of their first argument, so a need for a field passes through them. */
-  private static final Set<String> ELEMENT_ACCESS = Set.of("explode", "posexplode", "getarrayitem", "element_at", "get");
+  private static final Set<String> ELEMENT_ACCESS =
+      Set.of("explode", "posexplode", "getarrayitem", "element_at", "get");
+
   /** These need an array's or a struct's outline, and none of its fields. */
   private static final Set<String> OUTLINE_ONLY = Set.of("isnotnull", "isnull", "size");
 
@@ -32,18 +34,40 @@ final class FieldUse {
         operator.schema().outputs().forEach(id -> need(Expr.column("", id), WHOLE));
       }
       Step step = operator.step();
-      boolean explodes = step instanceof Step.Other && operator.schema().expressions().size() == 1 && ELEMENT_ACCESS.contains(operator.schema().expressions().get(0).name());
+      boolean explodes =
+          step instanceof Step.Other
+              && operator.schema().expressions().size() == 1
+              && ELEMENT_ACCESS.contains(operator.schema().expressions().get(0).name());
       if (step instanceof Step.Project || explodes) {
-        operator.schema().definitions().forEach((id, definition) -> List.copyOf(needs.getOrDefault(id, Set.of())).forEach(path -> need(definition, path)));
-      } else if (step instanceof Step.Filter || step instanceof Step.Join || step instanceof Step.Aggregate || step instanceof Step.Sort || step instanceof Step.ShuffleRead || step instanceof Step.Limit || step instanceof Step.Coalesce || operator.isExchange()) {
+        operator
+            .schema()
+            .definitions()
+            .forEach(
+                (id, definition) ->
+                    List.copyOf(needs.getOrDefault(id, Set.of()))
+                        .forEach(path -> need(definition, path)));
+      } else if (step instanceof Step.Filter
+          || step instanceof Step.Join
+          || step instanceof Step.Aggregate
+          || step instanceof Step.Sort
+          || step instanceof Step.ShuffleRead
+          || step instanceof Step.Limit
+          || step instanceof Step.Coalesce
+          || operator.isExchange()) {
         operator.schema().expressions().forEach(expression -> need(expression, WHOLE));
       } else {
-        operator.inputs().forEach(input -> input.schema().outputs().forEach(id -> need(Expr.column("", id), WHOLE)));
+        operator
+            .inputs()
+            .forEach(
+                input -> input.schema().outputs().forEach(id -> need(Expr.column("", id), WHOLE)));
       }
     }
   }
 
-  /** A column of which no field is needed counts as used: Spark has to read one field for its outline. */
+  /**
+   * A column of which no field is needed counts as used: Spark has to read one field for its
+   * outline.
+   */
   boolean isUsed(Operator scan, String field) {
     for (Expr column : scan.schema().expressions()) {
       if (field.startsWith(column.name() + ".")) {
@@ -64,7 +88,9 @@ final class FieldUse {
     } else if (expression.kind() == Expr.Kind.CALL && ELEMENT_ACCESS.contains(expression.name())) {
       need(args.get(0), path);
       args.stream().skip(1).forEach(arg -> need(arg, WHOLE));
-    } else if (!(expression.kind() == Expr.Kind.CALL && OUTLINE_ONLY.contains(expression.name()) && args.get(0).path().isPresent())) {
+    } else if (!(expression.kind() == Expr.Kind.CALL
+        && OUTLINE_ONLY.contains(expression.name())
+        && args.get(0).path().isPresent())) {
       args.forEach(arg -> need(arg, WHOLE));
     }
   }

@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.pitfall;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Expr;
 import dev.sparkperf.assertions.internal.model.Lineage;
@@ -12,12 +14,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.toSet;
 
 /** Only filters that have a pushable twin count. A hash or a regular expression has none. */
 final class FilterNotPushed implements Rule {
-  private static final Set<String> COMPARISONS = Set.of("=", "<=>", "<", "<=", ">", ">=", "in", "inset", "startswith");
-  private static final Set<String> DATE_FUNCTIONS = Set.of("year", "date_format", "date_trunc", "trunc");
+  private static final Set<String> COMPARISONS =
+      Set.of("=", "<=>", "<", "<=", ">", ">=", "in", "inset", "startswith");
+  private static final Set<String> DATE_FUNCTIONS =
+      Set.of("year", "date_format", "date_trunc", "trunc");
   private static final double MOST_KEPT = 0.9;
 
   @Override
@@ -26,17 +29,39 @@ final class FilterNotPushed implements Rule {
     for (Work.Site site : work.measured(Step.Filter.class)) {
       Operator filter = site.operator();
       Operator source = filter.input();
-      while (source.is(Step.Project.class) || source.is(Step.Filter.class) || source.is(Step.Deserialize.class)) {
+      while (source.is(Step.Project.class)
+          || source.is(Step.Filter.class)
+          || source.is(Step.Deserialize.class)) {
         source = source.input();
       }
-      if (!(source.step() instanceof Step.Scan scan) || !canSkip(scan) || !(volume.mayBeLarge(source) || volume.isMany(source)) || (filter.rows() >= 0 && filter.rows() > MOST_KEPT * filter.input().rows())) {
+      if (!(source.step() instanceof Step.Scan scan)
+          || !canSkip(scan)
+          || !(volume.mayBeLarge(source) || volume.isMany(source))
+          || (filter.rows() >= 0 && filter.rows() > MOST_KEPT * filter.input().rows())) {
         continue;
       }
       for (Expr condition : site.step(Step.Filter.class).condition().conjuncts()) {
-        Set<String> columns = Lineage.of(filter, List.of(condition)).stream().map(Lineage.Source::column).collect(toSet());
-        boolean covered = Stream.concat(scan.pruned().stream(), scan.filtered().orElseThrow().stream()).collect(toSet()).containsAll(columns);
+        Set<String> columns =
+            Lineage.of(filter, List.of(condition)).stream()
+                .map(Lineage.Source::column)
+                .collect(toSet());
+        boolean covered =
+            Stream.concat(scan.pruned().stream(), scan.filtered().orElseThrow().stream())
+                .collect(toSet())
+                .containsAll(columns);
         if (!covered) {
-          obstacle(condition).ifPresent(cause -> findings.add(Finding.at(Pitfall.FILTER_NOT_PUSHED, site, cause + " keeps the filter " + condition + " from " + scan.table().name())));
+          obstacle(condition)
+              .ifPresent(
+                  cause ->
+                      findings.add(
+                          Finding.at(
+                              Pitfall.FILTER_NOT_PUSHED,
+                              site,
+                              cause
+                                  + " keeps the filter "
+                                  + condition
+                                  + " from "
+                                  + scan.table().name())));
         }
       }
     }
@@ -45,7 +70,10 @@ final class FilterNotPushed implements Rule {
 
   private static boolean canSkip(Step.Scan scan) {
     Table table = scan.table();
-    return scan.filtered().isPresent() && !table.isText() && table.kind() != Table.Kind.MEMORY && table.kind() != Table.Kind.RDD;
+    return scan.filtered().isPresent()
+        && !table.isText()
+        && table.kind() != Table.Kind.MEMORY
+        && table.kind() != Table.Kind.RDD;
   }
 
   private static Optional<String> obstacle(Expr condition) {
@@ -61,10 +89,16 @@ final class FilterNotPushed implements Rule {
       return Optional.empty();
     }
     Expr wrapper = varying.get(0);
-    boolean onColumn = wrapper.args().stream().filter(arg -> !arg.isConstant()).allMatch(arg -> (arg.kind() == Expr.Kind.CAST ? arg.args().get(0) : arg).path().isPresent());
+    boolean onColumn =
+        wrapper.args().stream()
+            .filter(arg -> !arg.isConstant())
+            .allMatch(
+                arg -> (arg.kind() == Expr.Kind.CAST ? arg.args().get(0) : arg).path().isPresent());
     if (onColumn && wrapper.kind() == Expr.Kind.CAST) {
       return Optional.of("a cast");
     }
-    return onColumn && wrapper.kind() == Expr.Kind.CALL && DATE_FUNCTIONS.contains(wrapper.name()) ? Optional.of(wrapper.name() + "()") : Optional.empty();
+    return onColumn && wrapper.kind() == Expr.Kind.CALL && DATE_FUNCTIONS.contains(wrapper.name())
+        ? Optional.of(wrapper.name() + "()")
+        : Optional.empty();
   }
 }

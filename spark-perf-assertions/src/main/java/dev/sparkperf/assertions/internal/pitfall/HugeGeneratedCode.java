@@ -23,9 +23,21 @@ final class HugeGeneratedCode implements Rule {
         // Spark leaves whole-stage code above spark.sql.codegen.hugeMethodLimit on purpose.
         boolean abandoned = code.fellBack() && code.largestMethodBytes() == 0;
         boolean interpreted = !code.fellBack() && code.largestMethodBytes() > JIT_LIMIT_BYTES;
-        if ((abandoned || interpreted) && Graphs.postOrder(List.of(code.top()), Plan::inputsInStage).stream().anyMatch(volume::isMany)) {
-          String detail = abandoned ? "the code of a stage does not compile, so Spark runs it operator by operator" : "a generated method has " + Text.count(code.largestMethodBytes(), "byte") + ", and the JIT compiles none above " + Text.number(JIT_LIMIT_BYTES);
-          findings.add(Finding.at(Pitfall.HUGE_GENERATED_CODE, new Work.Site(action, action.plan(), code.top()), detail));
+        if ((abandoned || interpreted)
+            && Graphs.postOrder(List.of(code.top()), Plan::inputsInStage).stream()
+                .anyMatch(volume::isMany)) {
+          String detail =
+              abandoned
+                  ? "the code of a stage does not compile, so Spark runs it operator by operator"
+                  : "a generated method has "
+                      + Text.count(code.largestMethodBytes(), "byte")
+                      + ", and the JIT compiles none above "
+                      + Text.number(JIT_LIMIT_BYTES);
+          findings.add(
+              Finding.at(
+                  Pitfall.HUGE_GENERATED_CODE,
+                  new Work.Site(action, action.plan(), code.top()),
+                  detail));
         }
       }
     }

@@ -12,14 +12,33 @@ final class LargeBroadcast implements Rule {
   @Override
   public Stream<Finding> find(Work work, Volume volume) {
     return work.measured(Step.Broadcast.class).stream()
-        .filter(site -> volume.isLarge(site.operator()) || (volume.isMany(site.operator()) && dwarfsUnknownSide(site, volume)))
-        .map(site -> Finding.at(Pitfall.LARGE_BROADCAST, site, volume.describe(site.operator()) + " is broadcast"));
+        .filter(
+            site ->
+                volume.isLarge(site.operator())
+                    || (volume.isMany(site.operator()) && dwarfsUnknownSide(site, volume)))
+        .map(
+            site ->
+                Finding.at(
+                    Pitfall.LARGE_BROADCAST,
+                    site,
+                    volume.describe(site.operator()) + " is broadcast"));
   }
 
   private static boolean dwarfsUnknownSide(Work.Site site, Volume volume) {
     return site.plan().servedBy(site.operator()).stream()
         .filter(join -> join.is(Step.Join.class) && !Plan.isLateBroadcast(join))
-        .map(join -> Plan.scansUnder(join.inputs().get(1 - Math.max(0, join.step(Step.Join.class).buildSide()))))
-        .anyMatch(scans -> !scans.isEmpty() && scans.stream().allMatch(scan -> scan.step(Step.Scan.class).size().bytes() == Operator.UNKNOWN && scan.rows() > 0 && 10 * scan.rows() <= volume.rows(site.operator())));
+        .map(
+            join ->
+                Plan.scansUnder(
+                    join.inputs().get(1 - Math.max(0, join.step(Step.Join.class).buildSide()))))
+        .anyMatch(
+            scans ->
+                !scans.isEmpty()
+                    && scans.stream()
+                        .allMatch(
+                            scan ->
+                                scan.step(Step.Scan.class).size().bytes() == Operator.UNKNOWN
+                                    && scan.rows() > 0
+                                    && 10 * scan.rows() <= volume.rows(site.operator())));
   }
 }

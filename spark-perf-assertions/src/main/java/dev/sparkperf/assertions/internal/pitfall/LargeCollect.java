@@ -22,14 +22,28 @@ final class LargeCollect implements Rule {
       if (!COLLECTS.contains(action.name())) {
         continue;
       }
-      long bytes = action.effects().stages().stream().mapToLong(stage -> stage.totals().resultBytes() - 4096L * stage.tasks()).sum();
+      long bytes =
+          action.effects().stages().stream()
+              .mapToLong(stage -> stage.totals().resultBytes() - 4096L * stage.tasks())
+              .sum();
       if (action.kind() == Action.Kind.RDD && bytes >= MANY_BYTES) {
-        findings.add(Finding.of(Pitfall.LARGE_COLLECT, action + " brings " + Bytes.format(bytes) + " to the driver"));
+        findings.add(
+            Finding.of(
+                Pitfall.LARGE_COLLECT,
+                action + " brings " + Bytes.format(bytes) + " to the driver"));
       } else if (action.kind() == Action.Kind.QUERY) {
         action.plan().roots().stream()
             .limit(1)
-            .filter(root -> volume.isLarge(root) || (!volume.sizesAssumed() && root.rows() >= MANY_ROWS))
-            .forEach(root -> findings.add(Finding.at(Pitfall.LARGE_COLLECT, new Work.Site(action, action.plan(), root), action + " brings " + volume.describe(root) + " to the driver")));
+            .filter(
+                root ->
+                    volume.isLarge(root) || (!volume.sizesAssumed() && root.rows() >= MANY_ROWS))
+            .forEach(
+                root ->
+                    findings.add(
+                        Finding.at(
+                            Pitfall.LARGE_COLLECT,
+                            new Work.Site(action, action.plan(), root),
+                            action + " brings " + volume.describe(root) + " to the driver")));
       }
     }
     return findings.stream();

@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.pitfall;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Graphs;
@@ -17,11 +19,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.toSet;
 
 /**
  * Compares analysed plans, since Spark prunes the same Dataset differently for a count and a write.
- * Two reads of one filtered table are often cheaper than a cache, so they count only beside a count().
+ * Two reads of one filtered table are often cheaper than a cache, so they count only beside a
+ * count().
  */
 final class RepeatedComputation implements Rule {
   @Override
@@ -30,7 +32,11 @@ final class RepeatedComputation implements Rule {
     Map<Integer, Set<String>> tablesOf = new HashMap<>();
     List<Finding> findings = new ArrayList<>();
     for (Action action : work.userActions()) {
-      Set<String> scanned = uncachedScans(action).filter(volume::isMany).map(scan -> scan.step(Step.Scan.class).table().id()).collect(toSet());
+      Set<String> scanned =
+          uncachedScans(action)
+              .filter(volume::isMany)
+              .map(scan -> scan.step(Step.Scan.class).table().id())
+              .collect(toSet());
       Optional<Finding> outermost = Optional.empty();
       for (Logic.Computation computation : action.logic().computations()) {
         if (Collections.disjoint(computation.tableIds(), scanned)) {
@@ -38,20 +44,52 @@ final class RepeatedComputation implements Rule {
         }
         tablesOf.put(computation.id(), computation.tableIds());
         Action first = computedBy.computeIfAbsent(computation.id(), unused -> action);
-        if (!first.plan().equals(action.plan()) && (computation.costly() || first.name().equals("count") || action.name().equals("count"))) {
-          outermost = Optional.of(Finding.of(Pitfall.REPEATED_COMPUTATION, first + " and " + action + " both compute the same " + computation.name() + " over " + Text.list(action.plan().roots().stream().flatMap(root -> Plan.tablesUnder(root).stream()).distinct().toList())));
+        if (!first.plan().equals(action.plan())
+            && (computation.costly()
+                || first.name().equals("count")
+                || action.name().equals("count"))) {
+          outermost =
+              Optional.of(
+                  Finding.of(
+                      Pitfall.REPEATED_COMPUTATION,
+                      first
+                          + " and "
+                          + action
+                          + " both compute the same "
+                          + computation.name()
+                          + " over "
+                          + Text.list(
+                              action.plan().roots().stream()
+                                  .flatMap(root -> Plan.tablesUnder(root).stream())
+                                  .distinct()
+                                  .toList())));
         }
       }
       outermost.ifPresent(findings::add);
       // After a write, the same query has another result.
-      action.plan().active(Step.Write.class).forEach(write -> computedBy.keySet().removeIf(id -> tablesOf.getOrDefault(id, Set.of()).contains(write.step(Step.Write.class).target())));
+      action
+          .plan()
+          .active(Step.Write.class)
+          .forEach(
+              write ->
+                  computedBy
+                      .keySet()
+                      .removeIf(
+                          id ->
+                              tablesOf
+                                  .getOrDefault(id, Set.of())
+                                  .contains(write.step(Step.Write.class).target())));
     }
     return findings.stream();
   }
 
   /** The scans that ran for this action alone, and not to fill a cache. */
   static Stream<Operator> uncachedScans(Action action) {
-    return Graphs.<Operator>postOrder(action.plan().roots(), operator -> operator.is(Step.Cache.class) ? List.of() : operator.children()).stream()
-        .filter(operator -> operator.is(Step.Scan.class) && action.plan().active().contains(operator));
+    return Graphs.<Operator>postOrder(
+            action.plan().roots(),
+            operator -> operator.is(Step.Cache.class) ? List.of() : operator.children())
+        .stream()
+        .filter(
+            operator -> operator.is(Step.Scan.class) && action.plan().active().contains(operator));
   }
 }

@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.pitfall;
 
+import static java.util.stream.Collectors.toCollection;
+
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Expr;
@@ -18,14 +20,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.toCollection;
 
 /**
  * Spark shares a call within one operator, but not between two. It copies calls into the filters
  * that it pushes down or infers, and runs a stage twice to sample it for a sort.
  */
 final class RepeatedExpression implements Rule {
-  private static final Pattern COSTLY = Pattern.compile("(?i)from_(json|csv|xml)|JsonToStructs|parse_?json|regexp_(extract|replace).*|xpath.*|sha2|aes_?(en|de)crypt");
+  private static final Pattern COSTLY =
+      Pattern.compile(
+          "(?i)from_(json|csv|xml)|JsonToStructs|parse_?json|regexp_(extract|replace).*|xpath.*|sha2|aes_?(en|de)crypt");
+
   /** A second call for a small share of the rows costs little. */
   private static final double FEWEST_KEPT = 0.25;
 
@@ -38,17 +42,42 @@ final class RepeatedExpression implements Rule {
         Work.Site site = new Work.Site(action, action.plan(), operator);
         Map<Expr, Operator> earlier = new HashMap<>();
         if (!operator.is(Step.Cache.class)) {
-          operator.inputs().forEach(input -> earlier.putAll(calledBelow.getOrDefault(input, Map.of())));
+          operator
+              .inputs()
+              .forEach(input -> earlier.putAll(calledBelow.getOrDefault(input, Map.of())));
         }
-        if (operator.step() instanceof Step.Shuffle shuffle && shuffle.partitioning() == Step.Partitioning.RANGE && shuffle.partitions() > 1) {
-          Set<Operator> stage = new HashSet<>(Graphs.postOrder(operator.inputs(), Plan::inputsInStage));
-          earlier.entrySet().stream().filter(call -> call.getKey().kind() == Expr.Kind.UDF && stage.contains(call.getValue()) && volume.isMany(operator)).limit(1)
-              .forEach(call -> findings.add(Finding.at(Pitfall.REPEATED_EXPRESSION, site, call.getKey() + " runs twice for each row, since the sort samples its input first")));
+        if (operator.step() instanceof Step.Shuffle shuffle
+            && shuffle.partitioning() == Step.Partitioning.RANGE
+            && shuffle.partitions() > 1) {
+          Set<Operator> stage =
+              new HashSet<>(Graphs.postOrder(operator.inputs(), Plan::inputsInStage));
+          earlier.entrySet().stream()
+              .filter(
+                  call ->
+                      call.getKey().kind() == Expr.Kind.UDF
+                          && stage.contains(call.getValue())
+                          && volume.isMany(operator))
+              .limit(1)
+              .forEach(
+                  call ->
+                      findings.add(
+                          Finding.at(
+                              Pitfall.REPEATED_EXPRESSION,
+                              site,
+                              call.getKey()
+                                  + " runs twice for each row, since the sort samples its input"
+                                  + " first")));
         }
         for (Expr call : costlyCalls(operator)) {
           Operator first = earlier.putIfAbsent(call, operator);
           if (first != null && isWasteful(first, operator, volume)) {
-            findings.add(Finding.at(Pitfall.REPEATED_EXPRESSION, site, call + " runs more than once for each row of " + Text.list(Plan.tablesUnder(first))));
+            findings.add(
+                Finding.at(
+                    Pitfall.REPEATED_EXPRESSION,
+                    site,
+                    call
+                        + " runs more than once for each row of "
+                        + Text.list(Plan.tablesUnder(first))));
           }
         }
         calledBelow.put(operator, earlier);
@@ -59,15 +88,29 @@ final class RepeatedExpression implements Rule {
 
   private static boolean isWasteful(Operator first, Operator again, Volume volume) {
     long before = first.input().rows();
-    return volume.isMany(first.input()) && (before < 0 || again.inputs().stream().anyMatch(input -> input.rows() < 0 || input.rows() >= FEWEST_KEPT * before));
+    return volume.isMany(first.input())
+        && (before < 0
+            || again.inputs().stream()
+                .anyMatch(input -> input.rows() < 0 || input.rows() >= FEWEST_KEPT * before));
   }
 
   private static Set<Expr> costlyCalls(Operator operator) {
-    boolean evaluates = !operator.is(Step.Scan.class) && !(operator.step() instanceof Step.Aggregate aggregate && !aggregate.partial()) && !operator.is(Step.Window.class) && !operator.is(Step.Other.class) && !operator.is(Step.Broadcast.class);
-    List<Expr> expressions = operator.step() instanceof Step.Shuffle shuffle ? shuffle.keys() : evaluates ? operator.schema().expressions() : List.of();
+    boolean evaluates =
+        !operator.is(Step.Scan.class)
+            && !(operator.step() instanceof Step.Aggregate aggregate && !aggregate.partial())
+            && !operator.is(Step.Window.class)
+            && !operator.is(Step.Other.class)
+            && !operator.is(Step.Broadcast.class);
+    List<Expr> expressions =
+        operator.step() instanceof Step.Shuffle shuffle
+            ? shuffle.keys()
+            : evaluates ? operator.schema().expressions() : List.of();
     return expressions.stream()
         .flatMap(expression -> expression.parts().stream())
-        .filter(part -> (part.kind() == Expr.Kind.UDF && part.id() != 0) || (part.kind() == Expr.Kind.CALL && COSTLY.matcher(part.name()).matches()))
+        .filter(
+            part ->
+                (part.kind() == Expr.Kind.UDF && part.id() != 0)
+                    || (part.kind() == Expr.Kind.CALL && COSTLY.matcher(part.name()).matches()))
         .filter(call -> !call.isConstant())
         .collect(toCollection(LinkedHashSet::new));
   }

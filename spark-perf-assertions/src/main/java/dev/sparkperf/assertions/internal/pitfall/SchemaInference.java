@@ -13,14 +13,30 @@ import java.util.stream.Stream;
 final class SchemaInference implements Rule {
   @Override
   public Stream<Finding> find(Work work, Volume volume) {
-    List<Work.Site> texts = work.measured(Step.Scan.class).stream().filter(site -> site.step(Step.Scan.class).table().isText()).toList();
+    List<Work.Site> texts =
+        work.measured(Step.Scan.class).stream()
+            .filter(site -> site.step(Step.Scan.class).table().isText())
+            .toList();
     List<Finding> findings = new ArrayList<>();
     for (Action action : work.actions()) {
       long rows = action.rowsInferred();
-      boolean ofLargeTable = texts.stream().anyMatch(site -> site.step(Step.Scan.class).size().bytes() >= Volume.LARGE_BYTES && rows >= site.operator().rows())
-          && texts.stream().noneMatch(site -> volume.isSmall(site.operator()) && Math.abs(site.operator().rows() - rows) <= site.step(Step.Scan.class).extent().files());
+      boolean ofLargeTable =
+          texts.stream()
+                  .anyMatch(
+                      site ->
+                          site.step(Step.Scan.class).size().bytes() >= Volume.LARGE_BYTES
+                              && rows >= site.operator().rows())
+              && texts.stream()
+                  .noneMatch(
+                      site ->
+                          volume.isSmall(site.operator())
+                              && Math.abs(site.operator().rows() - rows)
+                                  <= site.step(Step.Scan.class).extent().files());
       if (rows > 0 && (ofLargeTable || (!volume.sizesAssumed() && rows >= Volume.MANY_ROWS))) {
-        findings.add(Finding.of(Pitfall.SCHEMA_INFERENCE, action + " reads " + Text.count(rows, "row") + " to find the schema"));
+        findings.add(
+            Finding.of(
+                Pitfall.SCHEMA_INFERENCE,
+                action + " reads " + Text.count(rows, "row") + " to find the schema"));
       }
     }
     return findings.stream();

@@ -18,30 +18,62 @@ final class SinglePartition implements Rule {
   @Override
   public Stream<Finding> find(Work work, Volume volume) {
     return work.measured(Step.class).stream()
-        .flatMap(site -> crowd(site.operator(), volume).map(rows -> Finding.at(Pitfall.SINGLE_PARTITION, site, volume.describe(rows) + " goes through one task, because of " + cause(site))).stream());
+        .flatMap(
+            site ->
+                crowd(site.operator(), volume)
+                    .map(
+                        rows ->
+                            Finding.at(
+                                Pitfall.SINGLE_PARTITION,
+                                site,
+                                volume.describe(rows)
+                                    + " goes through one task, because of "
+                                    + cause(site)))
+                    .stream());
   }
 
   /** The many rows that this operator puts into one partition. */
   private static Optional<Operator> crowd(Operator operator, Volume volume) {
     Step step = operator.step();
     if (step instanceof Step.Shuffle shuffle && shuffle.partitions() == 1) {
-      boolean limited = shuffle.cause() == Step.Cause.LIMIT || operator.inputs().stream().anyMatch(input -> input.is(Step.Limit.class) && !volume.isLarge(input));
+      boolean limited =
+          shuffle.cause() == Step.Cause.LIMIT
+              || operator.inputs().stream()
+                  .anyMatch(input -> input.is(Step.Limit.class) && !volume.isLarge(input));
       return Optional.of(operator).filter(rows -> !limited && volume.isMany(rows));
     } else if (step instanceof Step.Coalesce coalesce && coalesce.partitions() == 1) {
       // A coalesce takes the whole stage below it into its one task.
-      return Graphs.postOrder(operator.inputs(), Plan::inputsInStage).stream().filter(below -> !below.is(Step.Broadcast.class) && volume.isMany(below)).findFirst();
-    } else if (step instanceof Step.Aggregate aggregate && aggregate.partial() && aggregate.keys().isEmpty() && !Collections.disjoint(aggregate.functions(), KEEP_EVERY_VALUE)) {
+      return Graphs.postOrder(operator.inputs(), Plan::inputsInStage).stream()
+          .filter(below -> !below.is(Step.Broadcast.class) && volume.isMany(below))
+          .findFirst();
+    } else if (step instanceof Step.Aggregate aggregate
+        && aggregate.partial()
+        && aggregate.keys().isEmpty()
+        && !Collections.disjoint(aggregate.functions(), KEEP_EVERY_VALUE)) {
       return Optional.of(operator.input()).filter(volume::isMany);
     }
-    return Optional.of(operator).filter(rows -> step instanceof Step.Scan scan && scan.extent().serial() && volume.isLarge(rows));
+    return Optional.of(operator)
+        .filter(
+            rows ->
+                step instanceof Step.Scan scan && scan.extent().serial() && volume.isLarge(rows));
   }
 
   private static String cause(Work.Site site) {
     Step step = site.operator().step();
     if (step instanceof Step.Shuffle shuffle) {
-      boolean window = site.plan().servedBy(site.operator()).filter(user -> user.is(Step.Window.class)).isPresent();
-      return shuffle.cause() == Step.Cause.REPARTITION ? "repartition(1)" : window ? "a window with no partitionBy" : "a shuffle with one partition";
+      boolean window =
+          site.plan()
+              .servedBy(site.operator())
+              .filter(user -> user.is(Step.Window.class))
+              .isPresent();
+      return shuffle.cause() == Step.Cause.REPARTITION
+          ? "repartition(1)"
+          : window ? "a window with no partitionBy" : "a shuffle with one partition";
     }
-    return step instanceof Step.Coalesce ? "coalesce(1)" : step instanceof Step.Scan ? "a JDBC read with no partitionColumn" : "an aggregate that collects every value";
+    return step instanceof Step.Coalesce
+        ? "coalesce(1)"
+        : step instanceof Step.Scan
+            ? "a JDBC read with no partitionColumn"
+            : "an aggregate that collects every value";
   }
 }

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 final class SmallFiles implements Rule {
   /** Tasks that write this share of all possible files are not sorted by folder at all. */
   private static final double SCATTERED = 0.75;
+
   private static final int MANY_FILES = 20;
 
   @Override
@@ -29,11 +30,32 @@ final class SmallFiles implements Rule {
         continue;
       }
       Operator rows = site.operator().input();
-      long tasks = effects.stages().get(effects.stages().size() - 1).rowsPerTask().stream().filter(count -> count > 0).count();
-      boolean scattered = folders > 2 && files >= SCATTERED * tasks * folders && files >= (volume.isLarge(rows) ? 2 : 4) * folders && (volume.isMany(rows) || isSpreadOnPurpose(rows));
-      boolean splintered = files >= MANY_FILES && files >= 4 * folders && volume.isSmall(rows) && rows.rows() >= 0 && rows.rows() < Volume.MANY_ROWS * files && (!volume.sizesAssumed() || isSpreadOnPurpose(rows));
+      long tasks =
+          effects.stages().get(effects.stages().size() - 1).rowsPerTask().stream()
+              .filter(count -> count > 0)
+              .count();
+      boolean scattered =
+          folders > 2
+              && files >= SCATTERED * tasks * folders
+              && files >= (volume.isLarge(rows) ? 2 : 4) * folders
+              && (volume.isMany(rows) || isSpreadOnPurpose(rows));
+      boolean splintered =
+          files >= MANY_FILES
+              && files >= 4 * folders
+              && volume.isSmall(rows)
+              && rows.rows() >= 0
+              && rows.rows() < Volume.MANY_ROWS * files
+              && (!volume.sizesAssumed() || isSpreadOnPurpose(rows));
       if (scattered || splintered) {
-        findings.add(Finding.at(Pitfall.SMALL_FILES, site, Text.count(tasks, "task") + " write " + Text.count(files, "file") + " into " + Text.count(folders, "folder")));
+        findings.add(
+            Finding.at(
+                Pitfall.SMALL_FILES,
+                site,
+                Text.count(tasks, "task")
+                    + " write "
+                    + Text.count(files, "file")
+                    + " into "
+                    + Text.count(folders, "folder")));
       }
     }
     return findings.stream();
@@ -41,6 +63,10 @@ final class SmallFiles implements Rule {
 
   /** Assuming a size stops Spark from merging partitions, which is not the user's doing. */
   private static boolean isSpreadOnPurpose(Operator rows) {
-    return Graphs.postOrder(List.of(rows), Plan::inputsInStage).stream().anyMatch(below -> below.step() instanceof Step.Shuffle shuffle && shuffle.cause() == Step.Cause.REPARTITION);
+    return Graphs.postOrder(List.of(rows), Plan::inputsInStage).stream()
+        .anyMatch(
+            below ->
+                below.step() instanceof Step.Shuffle shuffle
+                    && shuffle.cause() == Step.Cause.REPARTITION);
   }
 }

@@ -11,10 +11,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Grouping is right if the groups are needed whole. It is not if little comes out of the next stage. */
+/**
+ * Grouping is right if the groups are needed whole. It is not if little comes out of the next
+ * stage.
+ */
 final class UncombinedShuffle implements Rule {
   private static final Set<String> NO_COMBINING = Set.of("groupByKey", "groupBy");
   private static final int REDUCTION = 10;
+
   /** A task's result carries its metrics, whatever else it holds. */
   private static final long RESULT_OVERHEAD = 4096;
 
@@ -24,13 +28,27 @@ final class UncombinedShuffle implements Rule {
     for (Work.Site site : work.measured(Step.Shuffle.class)) {
       Step.Shuffle shuffle = site.step(Step.Shuffle.class);
       long rows = site.operator().rows();
-      if (shuffle.cause() != Step.Cause.RDD || !(volume.isLarge(site.operator()) || rows >= Volume.MANY_ROWS)) {
+      if (shuffle.cause() != Step.Cause.RDD
+          || !(volume.isLarge(site.operator()) || rows >= Volume.MANY_ROWS)) {
         continue;
       }
       String operation = shuffle.keys().get(0).name();
-      boolean reduced = site.action().effects().stages().stream().anyMatch(stage -> stage.totals().shuffleRowsRead() == rows && stage.operations().contains(operation) && reduces(stage, operation));
+      boolean reduced =
+          site.action().effects().stages().stream()
+              .anyMatch(
+                  stage ->
+                      stage.totals().shuffleRowsRead() == rows
+                          && stage.operations().contains(operation)
+                          && reduces(stage, operation));
       if (reduced) {
-        findings.add(Finding.at(Pitfall.UNCOMBINED_SHUFFLE, site, operation + " shuffles " + Text.count(rows, "row") + " that are reduced right afterwards"));
+        findings.add(
+            Finding.at(
+                Pitfall.UNCOMBINED_SHUFFLE,
+                site,
+                operation
+                    + " shuffles "
+                    + Text.count(rows, "row")
+                    + " that are reduced right afterwards"));
       }
     }
     return findings.stream();
@@ -39,11 +57,15 @@ final class UncombinedShuffle implements Rule {
   private static boolean reduces(Stage stage, String operation) {
     Stage.Totals totals = stage.totals();
     if (!NO_COMBINING.contains(operation)) {
-      return operation.equals("partitionBy") && !Collections.disjoint(stage.operations(), Set.of("reduceByKey", "aggregateByKey", "foldByKey"));
+      return operation.equals("partitionBy")
+          && !Collections.disjoint(
+              stage.operations(), Set.of("reduceByKey", "aggregateByKey", "foldByKey"));
     }
     return Collections.disjoint(stage.operations(), Set.of("flatMap", "flatMapValues"))
         && !Collections.disjoint(stage.operations(), Set.of("map", "mapValues"))
-        && REDUCTION * (totals.shuffleRowsWritten() + totals.outputRecords()) <= totals.shuffleRowsRead()
-        && REDUCTION * (totals.resultBytes() - RESULT_OVERHEAD * stage.tasks()) <= totals.shuffleBytesRead();
+        && REDUCTION * (totals.shuffleRowsWritten() + totals.outputRecords())
+            <= totals.shuffleRowsRead()
+        && REDUCTION * (totals.resultBytes() - RESULT_OVERHEAD * stage.tasks())
+            <= totals.shuffleBytesRead();
   }
 }

@@ -14,10 +14,13 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reading every partition is right for a job that needs them. It is suspect if few rows are kept. */
+/**
+ * Reading every partition is right for a job that needs them. It is suspect if few rows are kept.
+ */
 final class UnprunedPartitions implements Rule {
   private static final double MOST_KEPT = 0.1;
-  private static final Pattern PERIOD = Pattern.compile("(?i)(.*_)?(date|dt|ds|day|week|month|year|hour)(_.*)?");
+  private static final Pattern PERIOD =
+      Pattern.compile("(?i)(.*_)?(date|dt|ds|day|week|month|year|hour)(_.*)?");
 
   @Override
   public Stream<Finding> find(Work work, Volume volume) {
@@ -25,23 +28,45 @@ final class UnprunedPartitions implements Rule {
     for (Work.Site site : work.measured(Step.Scan.class)) {
       Step.Scan scan = site.step(Step.Scan.class);
       List<String> partitions = scan.table().columns().partitions();
-      if (partitions.isEmpty() || !scan.pruned().isEmpty() || scan.filtered().isEmpty() || scan.extent().partitions() == 1 || scan.size().bytes() < Volume.LARGE_BYTES) {
+      if (partitions.isEmpty()
+          || !scan.pruned().isEmpty()
+          || scan.filtered().isEmpty()
+          || scan.extent().partitions() == 1
+          || scan.size().bytes() < Volume.LARGE_BYTES) {
         continue;
       }
-      evidence(site, scan).ifPresent(why -> findings.add(Finding.at(Pitfall.UNPRUNED_PARTITIONS, site, scan.table().name() + " is partitioned by " + Text.list(partitions) + " and read whole, " + why)));
+      evidence(site, scan)
+          .ifPresent(
+              why ->
+                  findings.add(
+                      Finding.at(
+                          Pitfall.UNPRUNED_PARTITIONS,
+                          site,
+                          scan.table().name()
+                              + " is partitioned by "
+                              + Text.list(partitions)
+                              + " and read whole, "
+                              + why)));
     }
     return findings.stream();
   }
 
   private static Optional<String> evidence(Work.Site site, Step.Scan scan) {
     Table.Columns columns = scan.table().columns();
-    boolean byPeriod = columns.partitions().stream().anyMatch(column -> columns.times().contains(column) || PERIOD.matcher(column).matches());
+    boolean byPeriod =
+        columns.partitions().stream()
+            .anyMatch(
+                column -> columns.times().contains(column) || PERIOD.matcher(column).matches());
     long scanned = site.operator().rows();
     Operator at = site.operator();
     while (site.plan().consumers(at).size() == 1) {
       at = site.plan().consumers(at).get(0);
       if (at.step() instanceof Step.Filter filter && byPeriod) {
-        List<Expr> written = filter.condition().conjuncts().stream().filter(part -> !part.isCall("isnotnull") && part.parts(Expr.Kind.COLUMN).size() == 1).toList();
+        List<Expr> written =
+            filter.condition().conjuncts().stream()
+                .filter(
+                    part -> !part.isCall("isnotnull") && part.parts(Expr.Kind.COLUMN).size() == 1)
+                .toList();
         for (Lineage.Source source : Lineage.of(at, written)) {
           if (source.scan().equals(site.operator()) && columns.times().contains(source.column())) {
             return Optional.of("although it is filtered on " + source.column());
@@ -50,9 +75,13 @@ final class UnprunedPartitions implements Rule {
       }
       if (at.is(Step.Filter.class) || at.is(Step.Join.class)) {
         if (scanned > 0 && at.rows() >= 0 && at.rows() <= MOST_KEPT * scanned) {
-          return Optional.of("to keep " + Text.number(at.rows()) + " of " + Text.count(scanned, "row"));
+          return Optional.of(
+              "to keep " + Text.number(at.rows()) + " of " + Text.count(scanned, "row"));
         }
-      } else if (!(at.is(Step.Project.class) || at.is(Step.Sort.class) || at.is(Step.ShuffleRead.class) || at.isExchange())) {
+      } else if (!(at.is(Step.Project.class)
+          || at.is(Step.Sort.class)
+          || at.is(Step.ShuffleRead.class)
+          || at.isExchange())) {
         break;
       }
     }

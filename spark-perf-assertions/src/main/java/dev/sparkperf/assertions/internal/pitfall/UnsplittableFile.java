@@ -20,7 +20,16 @@ final class UnsplittableFile implements Rule {
       Step.Scan scan = site.step(Step.Scan.class);
       int files = scan.extent().unsplittableFiles();
       if (files > 0 && files <= FEW_FILES && scan.size().bytes() >= Volume.LARGE_BYTES) {
-        findings.add(Finding.at(Pitfall.UNSPLITTABLE_FILE, site, scan.table().name() + " (" + Bytes.format(scan.size().bytes()) + ") is in " + Text.count(files, "file") + " that cannot be split"));
+        findings.add(
+            Finding.at(
+                Pitfall.UNSPLITTABLE_FILE,
+                site,
+                scan.table().name()
+                    + " ("
+                    + Bytes.format(scan.size().bytes())
+                    + ") is in "
+                    + Text.count(files, "file")
+                    + " that cannot be split"));
       }
     }
     return findings.stream();

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 final class UnusedColumns implements Rule {
   /** A lambda's needs cannot be seen, so only a wide input with a narrow result is suspect. */
   private static final int WIDE_INPUT = 6;
+
   private static final int NARROWING = 4;
 
   @Override
@@ -27,15 +28,46 @@ final class UnusedColumns implements Rule {
     for (Work.Site site : work.measured(Step.Scan.class)) {
       Step.Scan scan = site.step(Step.Scan.class);
       Table table = scan.table();
-      if (table.isText() || table.kind() == Table.Kind.MEMORY || table.kind() == Table.Kind.RDD || !volume.isMany(site.operator())) {
+      if (table.isText()
+          || table.kind() == Table.Kind.MEMORY
+          || table.kind() == Table.Kind.RDD
+          || !volume.isMany(site.operator())) {
         continue;
       }
-      List<String> read = scan.columns().stream().filter(column -> !table.columns().partitions().contains(column)).toList();
-      List<String> unused = read.stream().filter(column -> column.contains(".") && !uses.computeIfAbsent(site.plan(), FieldUse::new).isUsed(site.operator(), column)).toList();
+      List<String> read =
+          scan.columns().stream()
+              .filter(column -> !table.columns().partitions().contains(column))
+              .toList();
+      List<String> unused =
+          read.stream()
+              .filter(
+                  column ->
+                      column.contains(".")
+                          && !uses.computeIfAbsent(site.plan(), FieldUse::new)
+                              .isUsed(site.operator(), column))
+              .toList();
       if (!unused.isEmpty()) {
-        findings.add(Finding.at(Pitfall.UNUSED_COLUMNS, site, Text.list(unused) + " of " + table.name() + (unused.size() == 1 ? " is" : " are") + " read and not used"));
-      } else if (read.size() >= WIDE_INPUT && read.size() >= table.columns().all().size() - table.columns().partitions().size() && columnsAfterLambda(site).filter(left -> left * NARROWING <= read.size()).isPresent()) {
-        findings.add(Finding.at(Pitfall.UNUSED_COLUMNS, site, "all " + read.size() + " columns of " + table.name() + " are read for a typed lambda, and few are left after it"));
+        findings.add(
+            Finding.at(
+                Pitfall.UNUSED_COLUMNS,
+                site,
+                Text.list(unused)
+                    + " of "
+                    + table.name()
+                    + (unused.size() == 1 ? " is" : " are")
+                    + " read and not used"));
+      } else if (read.size() >= WIDE_INPUT
+          && read.size() >= table.columns().all().size() - table.columns().partitions().size()
+          && columnsAfterLambda(site).filter(left -> left * NARROWING <= read.size()).isPresent()) {
+        findings.add(
+            Finding.at(
+                Pitfall.UNUSED_COLUMNS,
+                site,
+                "all "
+                    + read.size()
+                    + " columns of "
+                    + table.name()
+                    + " are read for a typed lambda, and few are left after it"));
       }
     }
     return findings.stream();
@@ -49,7 +81,9 @@ final class UnusedColumns implements Rule {
       if (at.is(Step.Lambda.class) || at.udfs().contains("typed filter")) {
         lambda = true;
       } else if (!at.is(Step.Deserialize.class) && !at.is(Step.Filter.class)) {
-        return lambda && (at.is(Step.Project.class) || at.is(Step.Other.class)) ? Optional.of(at.schema().outputs().size()) : Optional.empty();
+        return lambda && (at.is(Step.Project.class) || at.is(Step.Other.class))
+            ? Optional.of(at.schema().outputs().size())
+            : Optional.empty();
       }
     }
     return Optional.empty();

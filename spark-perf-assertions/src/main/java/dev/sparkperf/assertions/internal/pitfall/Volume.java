@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.pitfall;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Bytes;
 import dev.sparkperf.assertions.internal.model.Operator;
@@ -13,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Judges how much would come out of each operator in production. Where sizes are assumed, every
@@ -25,8 +26,10 @@ final class Volume {
 
   /** A filter that keeps less of a large table is taken to be a lookup. */
   private static final double FILTERED_SHARE = 0.05;
+
   /** Groups are taken to be bounded in number unless there are this many for each row. */
   private static final double GROUPED_SHARE = 0.5;
+
   private static final long FEWEST_ROWS_FOR_A_SHARE = 100;
 
   /** In rising order. */
@@ -39,7 +42,11 @@ final class Volume {
     LARGE
   }
 
-  /** @param scanned the fixture rows of the large table behind this operator, if counted */
+  /**
+   * What is known of an operator.
+   *
+   * @param scanned the fixture rows of the large table behind this operator, if counted
+   */
   private record Estimate(Level level, long scanned, long rows) {}
 
   private final boolean sizesAssumed;
@@ -49,7 +56,8 @@ final class Volume {
     sizesAssumed = !work.conditions().assumedSizes().isEmpty();
     for (Action action : work.actions()) {
       for (Operator operator : action.plan().all()) {
-        boolean counted = operator.rows() != Operator.UNKNOWN && action.plan().active().contains(operator);
+        boolean counted =
+            operator.rows() != Operator.UNKNOWN && action.plan().active().contains(operator);
         estimates.put(operator, estimate(operator, counted ? operator.rows() : Operator.UNKNOWN));
       }
     }
@@ -84,12 +92,21 @@ final class Volume {
 
   /** The tables behind an operator, with their size or the rows that it puts out. */
   String describe(Operator operator) {
-    OptionalLong bytes = Plan.scansUnder(operator).stream().mapToLong(scan -> scan.step(Step.Scan.class).size().bytes()).max();
+    OptionalLong bytes =
+        Plan.scansUnder(operator).stream()
+            .mapToLong(scan -> scan.step(Step.Scan.class).size().bytes())
+            .max();
     String tables = Text.list(Plan.tablesUnder(operator));
     if (mayBeLarge(operator) && bytes.isPresent()) {
       return tables + " (" + Bytes.format(bytes.getAsLong()) + ")";
     }
-    return rows(operator) < 0 ? tables : tables + " (" + (operator.rows() < 0 ? "about " : "") + Text.count(rows(operator), "row") + ")";
+    return rows(operator) < 0
+        ? tables
+        : tables
+            + " ("
+            + (operator.rows() < 0 ? "about " : "")
+            + Text.count(rows(operator), "row")
+            + ")";
   }
 
   private Estimate of(Operator operator) {
@@ -102,22 +119,46 @@ final class Volume {
       return estimate(scan, counted);
     }
     List<Estimate> inputs = operator.inputs().stream().map(this::of).toList();
-    Estimate most = inputs.stream().max(Comparator.comparing(Estimate::level).thenComparing(Estimate::scanned)).orElse(new Estimate(Level.SMALL, 0, Operator.UNKNOWN));
+    Estimate most =
+        inputs.stream()
+            .max(Comparator.comparing(Estimate::level).thenComparing(Estimate::scanned))
+            .orElse(new Estimate(Level.SMALL, 0, Operator.UNKNOWN));
     if (step instanceof Step.Aggregate aggregate && aggregate.keys().isEmpty()) {
       return new Estimate(Level.SMALL, 0, 1);
     } else if (step instanceof Step.Limit limit && limit.rows() >= 0 && limit.rows() <= 1_000_000) {
-      return new Estimate(Level.SMALL, 0, counted >= 0 ? counted : Math.min(limit.rows(), most.rows));
+      return new Estimate(
+          Level.SMALL, 0, counted >= 0 ? counted : Math.min(limit.rows(), most.rows));
     } else if (counted >= 0 && most.scanned > 0) {
-      boolean grouped = step instanceof Step.Aggregate || (step instanceof Step.Lambda lambda && lambda.name().contains("group"));
-      boolean shrunk = grouped ? counted < Math.max(FEWEST_ROWS_FOR_A_SHARE, GROUPED_SHARE * most.scanned) : counted < FILTERED_SHARE * most.scanned || (counted < most.rows && counted < FEWEST_ROWS_FOR_A_SHARE);
+      boolean grouped =
+          step instanceof Step.Aggregate
+              || (step instanceof Step.Lambda lambda && lambda.name().contains("group"));
+      boolean shrunk =
+          grouped
+              ? counted < Math.max(FEWEST_ROWS_FOR_A_SHARE, GROUPED_SHARE * most.scanned)
+              : counted < FILTERED_SHARE * most.scanned
+                  || (counted < most.rows && counted < FEWEST_ROWS_FOR_A_SHARE);
       return new Estimate(shrunk ? atMost(most, Level.REDUCED) : most.level, most.scanned, counted);
     }
-    boolean keepsRows = step instanceof Step.Project || step instanceof Step.Sort || step instanceof Step.Window || step instanceof Step.Cache || step instanceof Step.Reuse
-        || step instanceof Step.Coalesce || step instanceof Step.ShuffleRead || step instanceof Step.Deserialize || step instanceof Step.Write || operator.isExchange()
-        || (step instanceof Step.Filter filter && filter.condition().conjuncts().stream().allMatch(part -> part.isCall("isnotnull")));
+    boolean keepsRows =
+        step instanceof Step.Project
+            || step instanceof Step.Sort
+            || step instanceof Step.Window
+            || step instanceof Step.Cache
+            || step instanceof Step.Reuse
+            || step instanceof Step.Coalesce
+            || step instanceof Step.ShuffleRead
+            || step instanceof Step.Deserialize
+            || step instanceof Step.Write
+            || operator.isExchange()
+            || (step instanceof Step.Filter filter
+                && filter.condition().conjuncts().stream()
+                    .allMatch(part -> part.isCall("isnotnull")));
     long rows = counted >= 0 || !keepsRows ? counted : most.rows;
     if (keepsRows || step instanceof Step.Union || isWholeJoin(step, inputs)) {
-      return new Estimate(most.level, most.scanned > 0 ? most.scanned : most.level == Level.LARGE ? counted : 0, rows);
+      return new Estimate(
+          most.level,
+          most.scanned > 0 ? most.scanned : most.level == Level.LARGE ? counted : 0,
+          rows);
     }
     boolean grouped = step instanceof Step.Aggregate || step instanceof Step.Lambda;
     return new Estimate(atMost(most, grouped ? Level.REDUCED : Level.FILTERED), most.scanned, rows);
@@ -128,12 +169,18 @@ final class Volume {
     return step instanceof Step.Join join
         && (join.type().equals("full outer")
             || (join.type().equals("left outer") && inputs.get(0).level == Level.LARGE)
-            || (join.type().equals("inner") && inputs.stream().allMatch(input -> input.level == Level.LARGE || (input.level == Level.SMALL && input.rows >= 0))));
+            || (join.type().equals("inner")
+                && inputs.stream()
+                    .allMatch(
+                        input ->
+                            input.level == Level.LARGE
+                                || (input.level == Level.SMALL && input.rows >= 0))));
   }
 
   private static Estimate estimate(Step.Scan scan, long counted) {
     long bytes = scan.size().bytes();
-    long rows = counted >= 0 ? counted : scan.size().assumed() ? bytes / 100 : scan.size().estimatedRows();
+    long rows =
+        counted >= 0 ? counted : scan.size().assumed() ? bytes / 100 : scan.size().estimatedRows();
     if (bytes < LARGE_BYTES) {
       return new Estimate(Level.SMALL, 0, rows);
     }

@@ -1,12 +1,13 @@
 package dev.sparkperf.assertions.internal.result;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.UUID;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /** Writes a file so that a reader, or a crash, sees the old text or the new, and never a part. */
 public final class AtomicFiles {

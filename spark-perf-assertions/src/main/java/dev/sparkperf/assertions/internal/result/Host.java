@@ -4,7 +4,9 @@ import dev.sparkperf.assertions.Pitfall;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** What the assertions need from whatever runs them. Without a test framework, the defaults apply. */
+/**
+ * What the assertions need from whatever runs them. Without a test framework, the defaults apply.
+ */
 public interface Host {
   /** Takes each result, before a failure is thrown. */
   default void record(Result result) {}

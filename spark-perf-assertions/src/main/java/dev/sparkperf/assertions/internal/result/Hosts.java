@@ -32,10 +32,18 @@ public final class Hosts {
     public Optional<String> claim(Path baseline, String text) {
       String caller =
           StackWalker.getInstance(StackWalker.Option.SHOW_REFLECT_FRAMES)
-              .walk(frames -> frames.takeWhile(frame -> !frame.getClassName().contains(".reflect.")).reduce((inner, outer) -> outer))
+              .walk(
+                  frames ->
+                      frames
+                          .takeWhile(frame -> !frame.getClassName().contains(".reflect."))
+                          .reduce((inner, outer) -> outer))
               .map(frame -> frame.getClassName() + "." + frame.getMethodName())
               .orElse("");
-      Claim first = claims.merge(baseline, new Claim(caller, text), (old, latest) -> old.caller.equals(caller) ? latest : old);
+      Claim first =
+          claims.merge(
+              baseline,
+              new Claim(caller, text),
+              (old, latest) -> old.caller.equals(caller) ? latest : old);
       return first.text.equals(text) ? Optional.empty() : Optional.of(first.caller);
     }
   }

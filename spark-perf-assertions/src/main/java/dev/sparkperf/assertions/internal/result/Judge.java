@@ -1,7 +1,6 @@
 package dev.sparkperf.assertions.internal.result;
 
 import dev.sparkperf.assertions.internal.model.Work;
-import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -10,7 +9,11 @@ public final class Judge {
   private Judge() {}
 
   /** Evaluates a check on work that is at hand. */
-  public static void judge(String check, Work work, Function<Work, Verdict> evaluation, Function<Result, AssertionError> failure) {
+  public static void judge(
+      String check,
+      Work work,
+      Function<Work, Verdict> evaluation,
+      Function<Result, AssertionError> failure) {
     conclude(evaluate(check, () -> evaluation.apply(work)).toResult(check, work), failure);
   }
 
@@ -26,7 +29,9 @@ public final class Judge {
 
   public static void conclude(Result result, Function<Result, AssertionError> failure) {
     Hosts.current().record(result);
-    result.facts().stream().filter(fact -> fact.key().equals(Result.NOTICE)).forEach(fact -> System.out.println("spark-perf: " + result.check() + ": " + fact.value()));
+    result.facts().stream()
+        .filter(fact -> fact.key().equals(Result.NOTICE))
+        .forEach(fact -> System.out.println("spark-perf: " + result.check() + ": " + fact.value()));
     if (result.outcome() == Result.Outcome.FAILED) {
       throw failure.apply(result);
     }

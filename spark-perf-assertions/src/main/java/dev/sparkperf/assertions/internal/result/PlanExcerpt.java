@@ -1,9 +1,12 @@
 package dev.sparkperf.assertions.internal.result;
 
+import static java.util.stream.Collectors.toCollection;
+
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Text;
+import dev.sparkperf.assertions.internal.result.Result.PlanLine;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -12,11 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.toCollection;
 
-import dev.sparkperf.assertions.internal.result.Result.PlanLine;
-
-/** Lays out plans as lines, and keeps those nearest to the guilty operators if there are too many. */
+/**
+ * Lays out plans as lines, and keeps those nearest to the guilty operators if there are too many.
+ */
 public final class PlanExcerpt {
   private static final int MOST_OPERATORS = 24;
   private static final int MOST_LINES = 36;
@@ -47,7 +49,8 @@ public final class PlanExcerpt {
     this.notes = notes;
   }
 
-  public static List<PlanLine> of(List<Plan> plans, Set<Operator> guilty, Map<Operator, String> notes) {
+  public static List<PlanLine> of(
+      List<Plan> plans, Set<Operator> guilty, Map<Operator, String> notes) {
     PlanExcerpt excerpt = new PlanExcerpt(guilty, notes);
     plans.forEach(excerpt::layOut);
     return excerpt.render();
@@ -70,12 +73,13 @@ public final class PlanExcerpt {
           next.parent.children.add(line);
         }
       }
-      List<Operator> children = repeated && !operator.is(Step.Reuse.class) ? List.of() : operator.children();
+      List<Operator> children =
+          repeated && !operator.is(Step.Reuse.class) ? List.of() : operator.children();
       for (int i = children.size() - 1; i >= 0; i--) {
         open.push(new Pending(children.get(i), line));
       }
     }
-    }
+  }
 
   /** Projections, null checks and sorts for a join are in every plan, and explain little. */
   private boolean isRoutine(Operator operator) {
@@ -83,8 +87,13 @@ public final class PlanExcerpt {
     boolean routine =
         step instanceof Step.Project
             || (step instanceof Step.Sort sort && !sort.global())
-            || (step instanceof Step.Filter filter && filter.condition().conjuncts().stream().allMatch(part -> part.isCall("isnotnull")));
-    return routine && !guilty.contains(operator) && operator.subqueries().isEmpty() && operator.udfs().isEmpty();
+            || (step instanceof Step.Filter filter
+                && filter.condition().conjuncts().stream()
+                    .allMatch(part -> part.isCall("isnotnull")));
+    return routine
+        && !guilty.contains(operator)
+        && operator.subqueries().isEmpty()
+        && operator.udfs().isEmpty();
   }
 
   private List<PlanLine> render() {
@@ -113,7 +122,17 @@ public final class PlanExcerpt {
       }
     }
     if (kept.size() < lines.size()) {
-      rendered.add(new PlanLine(0, "(" + Text.number(kept.size()) + " of " + Text.count(lines.size(), "operator") + " shown)", Operator.UNKNOWN, false, ""));
+      rendered.add(
+          new PlanLine(
+              0,
+              "("
+                  + Text.number(kept.size())
+                  + " of "
+                  + Text.count(lines.size(), "operator")
+                  + " shown)",
+              Operator.UNKNOWN,
+              false,
+              ""));
     }
     return rendered;
   }
@@ -124,7 +143,13 @@ public final class PlanExcerpt {
     }
     Operator operator = line.operator;
     String text = Text.abbreviate(operator.toString(), 110) + (line.repeated ? " (reused)" : "");
-    rendered.add(new PlanLine(depth, text, active.contains(operator) ? operator.rows() : Operator.UNKNOWN, guilty.contains(operator) && !line.repeated, notes.getOrDefault(operator, "")));
+    rendered.add(
+        new PlanLine(
+            depth,
+            text,
+            active.contains(operator) ? operator.rows() : Operator.UNKNOWN,
+            guilty.contains(operator) && !line.repeated,
+            notes.getOrDefault(operator, "")));
     int hidden = 0;
     for (Line child : line.children) {
       if (kept.contains(child)) {
@@ -134,12 +159,18 @@ public final class PlanExcerpt {
       }
     }
     if (hidden > 0) {
-      rendered.add(new PlanLine(depth + 1, "... " + Text.count(hidden, "operator"), Operator.UNKNOWN, false, ""));
+      rendered.add(
+          new PlanLine(
+              depth + 1, "... " + Text.count(hidden, "operator"), Operator.UNKNOWN, false, ""));
     }
   }
 
   private Set<Line> nearest(int limit) {
-    Deque<Line> open = lines.stream().filter(line -> guilty.contains(line.operator) && !line.repeated).limit(3).collect(toCollection(ArrayDeque::new));
+    Deque<Line> open =
+        lines.stream()
+            .filter(line -> guilty.contains(line.operator) && !line.repeated)
+            .limit(3)
+            .collect(toCollection(ArrayDeque::new));
     if (open.isEmpty() || limit >= lines.size()) {
       lines.stream().filter(line -> line.parent == null).forEach(open::add);
     }

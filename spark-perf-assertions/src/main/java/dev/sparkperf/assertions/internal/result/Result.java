@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.result;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Conditions;
 import dev.sparkperf.assertions.internal.model.Text;
@@ -8,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.joining;
 
 /**
  * What one check found. The failure message and every report file are rendered from this.
@@ -54,13 +55,33 @@ public record Result(
   /** A pitfall that was found. {@code ignoredBecause} is empty if it counts. */
   public record Finding(Pitfall pitfall, String detail, String remedy, String ignoredBecause) {}
 
-  /** @param thresholdNanos the time that the candidate's median had to stay under */
-  public record Samples(String candidate, List<Long> candidateNanos, String reference, List<Long> referenceNanos, double thresholdNanos) {}
+  /**
+   * The times of a timed check.
+   *
+   * @param thresholdNanos the time that the candidate's median had to stay under
+   */
+  public record Samples(
+      String candidate,
+      List<Long> candidateNanos,
+      String reference,
+      List<Long> referenceNanos,
+      double thresholdNanos) {}
 
   public record Diff(String expected, String actual) {}
 
   public static Result refusal(String check, String cause) {
-    return new Result(check, Outcome.REFUSED, cause, List.of(), List.of(), List.of(), List.of(), List.of(), null, null, null);
+    return new Result(
+        check,
+        Outcome.REFUSED,
+        cause,
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        null,
+        null,
+        null);
   }
 
   /** The text of a failure. */
@@ -70,17 +91,23 @@ public record Result(
       shown.add(new Fact("assumed", pairs(conditions.assumedSizes(), " = ", ", ")));
       shown.add(new Fact("changed", pairs(conditions.changedSettings(), "=", "\n")));
     }
-    int width = Math.max("plan".length(), shown.stream().mapToInt(fact -> fact.key.length()).max().orElse(0));
+    int width =
+        Math.max(
+            "plan".length(), shown.stream().mapToInt(fact -> fact.key.length()).max().orElse(0));
     UnaryOperator<String> label = key -> "\n  " + key + " ".repeat(width - key.length()) + " :";
     StringBuilder text = new StringBuilder(headline);
     for (Fact fact : shown) {
-      text.append(label.apply(fact.key)).append(' ').append(fact.value.replace("\n", "\n" + " ".repeat(width + 5)));
+      text.append(label.apply(fact.key))
+          .append(' ')
+          .append(fact.value.replace("\n", "\n" + " ".repeat(width + 5)));
     }
     if (!plan.isEmpty()) {
       text.append(label.apply("plan"));
     }
     for (PlanLine line : plan) {
-      text.append(line.guilty ? "\n  >   " : "\n      ").append("  ".repeat(line.depth)).append(line.text);
+      text.append(line.guilty ? "\n  >   " : "\n      ")
+          .append("  ".repeat(line.depth))
+          .append(line.text);
       text.append(line.rows < 0 ? "" : "  [" + Text.count(line.rows, "row") + "]");
       text.append(line.note.isEmpty() ? "" : "   <- " + line.note);
     }
@@ -88,6 +115,8 @@ public record Result(
   }
 
   private static String pairs(Map<String, String> entries, String between, String separator) {
-    return entries.entrySet().stream().map(entry -> entry.getKey() + between + entry.getValue()).collect(joining(separator));
+    return entries.entrySet().stream()
+        .map(entry -> entry.getKey() + between + entry.getValue())
+        .collect(joining(separator));
   }
 }

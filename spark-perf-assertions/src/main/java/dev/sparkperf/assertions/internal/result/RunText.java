@@ -22,13 +22,33 @@ public final class RunText {
 
   public static String of(Work work) {
     List<String> lines = new ArrayList<>();
-    lines.add(String.join(", ", Text.count(work.userActions().size(), "action"), Text.count(work.jobs(), "job"), Text.count(work.stages().size(), "stage"), Text.count(work.tasks(), "task")));
+    lines.add(
+        String.join(
+            ", ",
+            Text.count(work.userActions().size(), "action"),
+            Text.count(work.jobs(), "job"),
+            Text.count(work.stages().size(), "stage"),
+            Text.count(work.tasks(), "task")));
     section(lines, "actions", work.actions().stream().map(RunText::action).toList());
     section(lines, "tables", TableReads.all(work).stream().map(RunText::table).toList());
-    section(lines, "shuffles", work.measured(Step.Shuffle.class).stream().map(RunText::shuffle).toList());
-    section(lines, "broadcasts", work.measured(Step.Broadcast.class).stream().map(RunText::broadcast).toList());
-    section(lines, "left cached", work.caches().stream().filter(Work.Cached::leaked).map(Work.Cached::description).toList());
-    section(lines, "assumed", work.conditions().assumedSizes().entrySet().stream().map(size -> size.getKey() + " = " + size.getValue()).toList());
+    section(
+        lines,
+        "shuffles",
+        work.measured(Step.Shuffle.class).stream().map(RunText::shuffle).toList());
+    section(
+        lines,
+        "broadcasts",
+        work.measured(Step.Broadcast.class).stream().map(RunText::broadcast).toList());
+    section(
+        lines,
+        "left cached",
+        work.caches().stream().filter(Work.Cached::leaked).map(Work.Cached::description).toList());
+    section(
+        lines,
+        "assumed",
+        work.conditions().assumedSizes().entrySet().stream()
+            .map(size -> size.getKey() + " = " + size.getValue())
+            .toList());
     return String.join("\n", lines);
   }
 
@@ -45,31 +65,64 @@ public final class RunText {
   private static String action(Action action) {
     Action.Effects effects = action.effects();
     StringBuilder text = new StringBuilder(action.toString());
-    text.append(action.kind() == Action.Kind.METADATA ? " (schema or listing: jobs, but no action)" : "");
-    text.append(effects.filesWritten() == 0 ? "" : ", wrote " + Text.count(effects.filesWritten(), "file"));
+    text.append(
+        action.kind() == Action.Kind.METADATA ? " (schema or listing: jobs, but no action)" : "");
+    text.append(
+        effects.filesWritten() == 0 ? "" : ", wrote " + Text.count(effects.filesWritten(), "file"));
     for (int i = 0; i < Math.min(MOST_ITEMS, effects.stages().size()); i++) {
       Stage stage = effects.stages().get(i);
-      LongSummaryStatistics rows = stage.rowsPerTask().stream().mapToLong(count -> count).summaryStatistics();
-      text.append("\n    job ").append(effects.jobIds().indexOf(stage.jobId()) + 1).append(", stage ").append(i + 1).append(": ").append(Text.count(stage.tasks(), "task"));
-      text.append(rows.getSum() == 0 ? "" : ", " + Text.count(rows.getSum(), "record") + " in, at most " + Text.number(rows.getMax()) + " in one task");
-      text.append(stage.totals().spilledBytes() == 0 ? "" : ", spilled " + Bytes.format(stage.totals().spilledBytes()));
+      LongSummaryStatistics rows =
+          stage.rowsPerTask().stream().mapToLong(count -> count).summaryStatistics();
+      text.append("\n    job ")
+          .append(effects.jobIds().indexOf(stage.jobId()) + 1)
+          .append(", stage ")
+          .append(i + 1)
+          .append(": ")
+          .append(Text.count(stage.tasks(), "task"));
+      text.append(
+          rows.getSum() == 0
+              ? ""
+              : ", "
+                  + Text.count(rows.getSum(), "record")
+                  + " in, at most "
+                  + Text.number(rows.getMax())
+                  + " in one task");
+      text.append(
+          stage.totals().spilledBytes() == 0
+              ? ""
+              : ", spilled " + Bytes.format(stage.totals().spilledBytes()));
     }
     return text.toString();
   }
 
   private static String table(TableReads reads) {
-    return reads.table().name() + ": " + Text.count(reads.scans().size(), "scan") + known(reads.rows(), "row") + known(reads.files(), "file") + known(reads.partitions(), "partition") + "; columns " + Text.list(reads.columns());
+    return reads.table().name()
+        + ": "
+        + Text.count(reads.scans().size(), "scan")
+        + known(reads.rows(), "row")
+        + known(reads.files(), "file")
+        + known(reads.partitions(), "partition")
+        + "; columns "
+        + Text.list(reads.columns());
   }
 
   private static String shuffle(Work.Site site) {
     Step.Shuffle shuffle = site.step(Step.Shuffle.class);
     List<Integer> asRead = site.plan().partitionsAsRead(site.operator());
-    return Labels.partitioning(shuffle) + ": " + Text.count(site.operator().rows(), "row") + ", " + Bytes.format(shuffle.traffic().bytesWritten()) + ", " + Text.count(shuffle.partitions(), "partition") + (asRead.equals(List.of(shuffle.partitions())) ? "" : ", read as " + Text.list(asRead));
+    return Labels.partitioning(shuffle)
+        + ": "
+        + Text.count(site.operator().rows(), "row")
+        + ", "
+        + Bytes.format(shuffle.traffic().bytesWritten())
+        + ", "
+        + Text.count(shuffle.partitions(), "partition")
+        + (asRead.equals(List.of(shuffle.partitions())) ? "" : ", read as " + Text.list(asRead));
   }
 
   private static String broadcast(Work.Site site) {
     long bytes = site.step(Step.Broadcast.class).bytes();
-    return Text.list(Plan.tablesUnder(site.operator())) + (bytes < 0 ? "" : ": " + Bytes.format(bytes) + known(site.operator().rows(), "row"));
+    return Text.list(Plan.tablesUnder(site.operator()))
+        + (bytes < 0 ? "" : ": " + Bytes.format(bytes) + known(site.operator().rows(), "row"));
   }
 
   private static String known(long count, String noun) {

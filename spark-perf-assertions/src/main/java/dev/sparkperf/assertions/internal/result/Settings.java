@@ -9,9 +9,21 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** The {@code sparkperf.*} settings. A malformed one is an error. */
-public record Settings(Optional<String> master, boolean update, Path baselineDir, Path reportDir, Pitfalls pitfalls, Optional<String> runId) {
+public record Settings(
+    Optional<String> master,
+    boolean update,
+    Path baselineDir,
+    Path reportDir,
+    Pitfalls pitfalls,
+    Optional<String> runId) {
   public static final List<String> KEYS =
-      List.of("sparkperf.master", "sparkperf.update", "sparkperf.baselineDir", "sparkperf.reportDir", "sparkperf.pitfalls", "sparkperf.runId");
+      List.of(
+          "sparkperf.master",
+          "sparkperf.update",
+          "sparkperf.baselineDir",
+          "sparkperf.reportDir",
+          "sparkperf.pitfalls",
+          "sparkperf.runId");
 
   public enum Pitfalls {
     REPORT,
@@ -22,7 +34,8 @@ public record Settings(Optional<String> master, boolean update, Path baselineDir
   public static Settings from(Function<String, Optional<String>> source) {
     for (String key : System.getProperties().stringPropertyNames()) {
       if (key.toLowerCase(Locale.ROOT).startsWith("sparkperf.") && !KEYS.contains(key)) {
-        throw new IllegalArgumentException("There is no setting " + key + ". The settings are " + Text.list(KEYS) + ".");
+        throw new IllegalArgumentException(
+            "There is no setting " + key + ". The settings are " + Text.list(KEYS) + ".");
       }
     }
     return new Settings(
@@ -30,7 +43,8 @@ public record Settings(Optional<String> master, boolean update, Path baselineDir
         choice(source, "sparkperf.update", "false", "true").equals("true"),
         path(source, "sparkperf.baselineDir", "src/test/resources/spark-perf"),
         path(source, "sparkperf.reportDir", "target/spark-perf"),
-        Pitfalls.valueOf(choice(source, "sparkperf.pitfalls", "report", "fail", "off").toUpperCase(Locale.ROOT)),
+        Pitfalls.valueOf(
+            choice(source, "sparkperf.pitfalls", "report", "fail", "off").toUpperCase(Locale.ROOT)),
         value(source, "sparkperf.runId"));
   }
 
@@ -43,10 +57,18 @@ public record Settings(Optional<String> master, boolean update, Path baselineDir
   }
 
   /** The first choice is the default. */
-  private static String choice(Function<String, Optional<String>> source, String key, String... choices) {
+  private static String choice(
+      Function<String, Optional<String>> source, String key, String... choices) {
     String value = value(source, key).orElse(choices[0]);
     if (!List.of(choices).contains(value.toLowerCase(Locale.ROOT))) {
-      throw new IllegalArgumentException("The setting " + key + " is \"" + value + "\", but must be one of " + Text.list(List.of(choices)) + ".");
+      throw new IllegalArgumentException(
+          "The setting "
+              + key
+              + " is \""
+              + value
+              + "\", but must be one of "
+              + Text.list(List.of(choices))
+              + ".");
     }
     return value.toLowerCase(Locale.ROOT);
   }
@@ -55,7 +77,8 @@ public record Settings(Optional<String> master, boolean update, Path baselineDir
     try {
       return Path.of(value(source, key).orElse(standard)).toAbsolutePath().normalize();
     } catch (InvalidPathException e) {
-      throw new IllegalArgumentException("The setting " + key + " is not a path: " + e.getMessage(), e);
+      throw new IllegalArgumentException(
+          "The setting " + key + " is not a path: " + e.getMessage(), e);
     }
   }
 }

@@ -1,11 +1,14 @@
 package dev.sparkperf.assertions.internal.result;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
 import dev.sparkperf.assertions.internal.model.Stage;
 import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.model.Work;
+import dev.sparkperf.assertions.internal.result.Result.Fact;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -17,9 +20,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.toSet;
-
-import dev.sparkperf.assertions.internal.result.Result.Fact;
 
 /** Collects what a check has to say, on the way to a {@link Result}. */
 public final class Verdict {
@@ -65,7 +65,9 @@ public final class Verdict {
   /** One fact for each value, up to a screenful. */
   public Verdict facts(String key, List<String> values) {
     values.stream().limit(MOST_FACTS_PER_KEY).forEach(value -> fact(key, value));
-    return values.size() > MOST_FACTS_PER_KEY ? fact(key, "and " + Text.number(values.size() - MOST_FACTS_PER_KEY) + " more") : this;
+    return values.size() > MOST_FACTS_PER_KEY
+        ? fact(key, "and " + Text.number(values.size() - MOST_FACTS_PER_KEY) + " more")
+        : this;
   }
 
   /** What to try. It is left out if the check holds. */
@@ -87,7 +89,14 @@ public final class Verdict {
   public Verdict mark(Collection<Work.Site> sites) {
     sites.forEach(site -> guilty.add(site.operator()));
     sites.stream().map(Work.Site::plan).distinct().forEach(plans::add);
-    return facts("action", sites.stream().map(Work.Site::action).filter(action -> !action.line().isEmpty()).map(Action::toString).distinct().toList());
+    return facts(
+        "action",
+        sites.stream()
+            .map(Work.Site::action)
+            .filter(action -> !action.line().isEmpty())
+            .map(Action::toString)
+            .distinct()
+            .toList());
   }
 
   public Verdict note(Collection<Operator> operators, String note) {
@@ -116,8 +125,20 @@ public final class Verdict {
   }
 
   public Result toResult(String check, Work work) {
-    List<Plan> shown = plans.isEmpty() ? work.userActions().stream().map(Action::plan).limit(3).toList() : plans;
-    return new Result(check, holds ? Result.Outcome.PASSED : Result.Outcome.FAILED, headline, List.copyOf(facts), PlanExcerpt.of(shown, guilty, notes), List.copyOf(measures), taskRows(work), List.copyOf(pitfalls), timing, baseline, work.conditions());
+    List<Plan> shown =
+        plans.isEmpty() ? work.userActions().stream().map(Action::plan).limit(3).toList() : plans;
+    return new Result(
+        check,
+        holds ? Result.Outcome.PASSED : Result.Outcome.FAILED,
+        headline,
+        List.copyOf(facts),
+        PlanExcerpt.of(shown, guilty, notes),
+        List.copyOf(measures),
+        taskRows(work),
+        List.copyOf(pitfalls),
+        timing,
+        baseline,
+        work.conditions());
   }
 
   private static List<Result.TaskRows> taskRows(Work work) {
@@ -127,13 +148,22 @@ public final class Verdict {
       for (int i = 0; i < own.size(); i++) {
         List<Long> rows = own.get(i).rowsPerTask();
         int group = Math.max(1, (rows.size() + MOST_BARS - 1) / MOST_BARS);
-        List<Long> bars = IntStream.iterate(0, from -> from < rows.size(), from -> from + group).mapToObj(from -> Collections.max(rows.subList(from, Math.min(rows.size(), from + group)))).toList();
+        List<Long> bars =
+            IntStream.iterate(0, from -> from < rows.size(), from -> from + group)
+                .mapToObj(
+                    from ->
+                        Collections.max(rows.subList(from, Math.min(rows.size(), from + group))))
+                .toList();
         if (!rows.isEmpty()) {
           stages.add(new Result.TaskRows(action + ", stage " + (i + 1), rows.size(), bars));
         }
       }
     }
-    Set<Result.TaskRows> largest = stages.stream().sorted(Comparator.comparing(stage -> -Collections.max(stage.rows()))).limit(MOST_STAGES).collect(toSet());
+    Set<Result.TaskRows> largest =
+        stages.stream()
+            .sorted(Comparator.comparing(stage -> -Collections.max(stage.rows())))
+            .limit(MOST_STAGES)
+            .collect(toSet());
     return stages.stream().filter(largest::contains).limit(MOST_STAGES).toList();
   }
 }

@@ -1,5 +1,12 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static dev.sparkperf.assertions.internal.spark.Scala.number;
+import static dev.sparkperf.assertions.internal.spark.Scala.option;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Expr;
 import dev.sparkperf.assertions.internal.model.Graphs;
@@ -21,17 +28,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static dev.sparkperf.assertions.internal.spark.Scala.number;
-import static dev.sparkperf.assertions.internal.spark.Scala.option;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 /** Converts the queries and jobs of one action. */
 final class ActionConverter {
-  private static final Pattern FINDS_SCHEMA = Pattern.compile("(DataFrameReader|DataStreamReader)\\..*");
-  private static final Pattern MAY_FIND_SCHEMA = Pattern.compile("(SparkSession|SQLContext|Catalog|CatalogImpl)\\.(sql|table|createTable|refresh.*)");
+  private static final Pattern FINDS_SCHEMA =
+      Pattern.compile("(DataFrameReader|DataStreamReader)\\..*");
+  private static final Pattern MAY_FIND_SCHEMA =
+      Pattern.compile(
+          "(SparkSession|SQLContext|Catalog|CatalogImpl)\\.(sql|table|createTable|refresh.*)");
 
   private final QueryContext context;
   private final Logics logics;
@@ -42,24 +46,47 @@ final class ActionConverter {
   private final PlanConverter converter;
 
   /** The plans are those of {@code planned}, which adds the Datasets that were run as RDDs. */
-  ActionConverter(QueryContext context, Logics logics, Set<SparkPlan> ranInBlock, List<Activity> activities, List<Activity> planned) {
+  ActionConverter(
+      QueryContext context,
+      Logics logics,
+      Set<SparkPlan> ranInBlock,
+      List<Activity> activities,
+      List<Activity> planned) {
     this.context = context;
     this.logics = logics;
     this.ranInBlock = ranInBlock;
     this.activities = activities;
     this.planned = planned;
-    this.stages = activities.stream().flatMap(activity -> activity.stages.stream()).sorted(Comparator.comparingInt(stage -> stage.id)).toList();
+    this.stages =
+        activities.stream()
+            .flatMap(activity -> activity.stages.stream())
+            .sorted(Comparator.comparingInt(stage -> stage.id))
+            .toList();
     this.converter = PlanConverter.executed(context, Counts.of(activities));
   }
 
   Action convert() {
     Activity first = activities.get(0);
-    String name = first.name.equals("file listing") ? first.name : first.entryPoint().replaceFirst(".*\\.", "");
-    name = name.isEmpty() || first.userLine().isEmpty() ? (first.name.isEmpty() ? "job" : first.name) : name;
+    String name =
+        first.name.equals("file listing")
+            ? first.name
+            : first.entryPoint().replaceFirst(".*\\.", "");
+    name =
+        name.isEmpty() || first.userLine().isEmpty()
+            ? (first.name.isEmpty() ? "job" : first.name)
+            : name;
     Action.Kind kind = kind(first);
     if (kind == Action.Kind.METADATA) {
       Plan none = new Plan(List.of());
-      return new Action(kind, name, first.userLine(), none, none, Logic.NONE, Optional.empty(), effects(List.of(), List.of()));
+      return new Action(
+          kind,
+          name,
+          first.userLine(),
+          none,
+          none,
+          Logic.NONE,
+          Optional.empty(),
+          effects(List.of(), List.of()));
     }
 
     List<Operator> roots = new ArrayList<>();
@@ -72,23 +99,48 @@ final class ActionConverter {
       }
     }
     List<Operator> dropped = converter.convertDroppedStages();
-    Set<Long> claimed = converter.nodes().stream().flatMap(node -> Counts.metricIds(node).stream()).collect(toSet());
+    Set<Long> claimed =
+        converter.nodes().stream()
+            .flatMap(node -> Counts.metricIds(node).stream())
+            .collect(toSet());
     List<Operator> rddShuffles = rddShuffles(feedsRdd);
     Plan plan = plan(Stream.of(rddShuffles, roots, dropped).flatMap(List::stream).toList());
 
     Plan shape = plan;
     List<Operator> shapeRoots = roots;
     if (!dropped.isEmpty() || !plan.active(Step.Empty.class).isEmpty()) {
-      Set<Integer> computed = plan.active(Step.Cache.class).stream().map(cache -> cache.step(Step.Cache.class)).filter(Step.Cache::computed).map(Step.Cache::id).collect(toSet());
+      Set<Integer> computed =
+          plan.active(Step.Cache.class).stream()
+              .map(cache -> cache.step(Step.Cache.class))
+              .filter(Step.Cache::computed)
+              .map(Step.Cache::id)
+              .collect(toSet());
       PlanConverter initial = PlanConverter.planned(context, true, computed::contains);
-      shapeRoots = planned.stream().map(activity -> initial.convert(query(activity).executedPlan())).toList();
-      shape = plan(Stream.concat(rddShuffles.stream().map(shuffle -> Operator.of(shuffle.step(), shuffle.rows(), List.of())), shapeRoots.stream()).toList());
+      shapeRoots =
+          planned.stream()
+              .map(activity -> initial.convert(query(activity).executedPlan()))
+              .toList();
+      shape =
+          plan(
+              Stream.concat(
+                      rddShuffles.stream()
+                          .map(shuffle -> Operator.of(shuffle.step(), shuffle.rows(), List.of())),
+                      shapeRoots.stream())
+                  .toList());
     }
     Logic logic = Logic.NONE;
     for (int i = 0; i < planned.size(); i++) {
       logic = logic.plus(logics.of(query(planned.get(i)).analyzed(), shapeRoots.get(i), true));
     }
-    return new Action(kind, name, first.userLine(), plan, shape, logic, blindSpot(plan, claimed), effects(GeneratedCodes.of(converter, plan), feedsRdd));
+    return new Action(
+        kind,
+        name,
+        first.userLine(),
+        plan,
+        shape,
+        logic,
+        blindSpot(plan, claimed),
+        effects(GeneratedCodes.of(converter, plan), feedsRdd));
   }
 
   private static QueryExecution query(Activity activity) {
@@ -98,12 +150,16 @@ final class ActionConverter {
   /** Keeps as roots only the operators that nothing consumes. */
   private static Plan plan(List<Operator> candidates) {
     Plan all = new Plan(candidates);
-    List<Operator> roots = candidates.stream().distinct().filter(root -> all.consumers(root).isEmpty()).toList();
+    List<Operator> roots =
+        candidates.stream().distinct().filter(root -> all.consumers(root).isEmpty()).toList();
     return roots.size() == candidates.size() ? all : new Plan(roots);
   }
 
   private static Action.Kind kind(Activity first) {
-    boolean metadata = first.name.equals("file listing") || FINDS_SCHEMA.matcher(first.entryPoint()).matches() || (!first.sql && MAY_FIND_SCHEMA.matcher(first.entryPoint()).matches());
+    boolean metadata =
+        first.name.equals("file listing")
+            || FINDS_SCHEMA.matcher(first.entryPoint()).matches()
+            || (!first.sql && MAY_FIND_SCHEMA.matcher(first.entryPoint()).matches());
     if (metadata) {
       return Action.Kind.METADATA;
     }
@@ -116,33 +172,67 @@ final class ActionConverter {
     Map<Operator, Set<Long>> feederMetrics = new HashMap<>();
     for (SparkPlan node : converter.nodes()) {
       Operator operator = converter.operatorOf(node);
-      if (!PlanWalk.isWrapper(node) && (operator.is(Step.Shuffle.class) || (operator.is(Step.Limit.class) && operator.input().is(Step.Shuffle.class)))) {
-        option(call(node, "metrics"), "get", "shuffleWriteTime").ifPresent(metric -> exchangeMetrics.add(number(metric, "id")));
+      if (!PlanWalk.isWrapper(node)
+          && (operator.is(Step.Shuffle.class)
+              || (operator.is(Step.Limit.class) && operator.input().is(Step.Shuffle.class)))) {
+        option(call(node, "metrics"), "get", "shuffleWriteTime")
+            .ifPresent(metric -> exchangeMetrics.add(number(metric, "id")));
       }
-      feederMetrics.computeIfAbsent(operator, unused -> new HashSet<>()).addAll(Counts.metricIds(node));
+      feederMetrics
+          .computeIfAbsent(operator, unused -> new HashSet<>())
+          .addAll(Counts.metricIds(node));
     }
     Map<Integer, Operator> shuffles = new LinkedHashMap<>();
     for (StageTally stage : stages) {
-      if (stage.shuffleId.isEmpty() || !Collections.disjoint(exchangeMetrics, stage.metrics.keySet()) || (stage.shuffleRowsWritten() == 0 && !planned.isEmpty())) {
+      if (stage.shuffleId.isEmpty()
+          || !Collections.disjoint(exchangeMetrics, stage.metrics.keySet())
+          || (stage.shuffleRowsWritten() == 0 && !planned.isEmpty())) {
         continue;
       }
       List<Operator> inputs = new ArrayList<>();
-      stage.parentShuffleIds.stream().sorted().filter(shuffles::containsKey).map(shuffles::get).forEach(inputs::add);
-      feedsRdd.stream()
-          .filter(root -> Graphs.postOrder(List.of(root), Operator::inputs).stream().anyMatch(operator -> !Collections.disjoint(feederMetrics.getOrDefault(operator, Set.of()), stage.metrics.keySet())))
+      stage.parentShuffleIds.stream()
+          .sorted()
+          .filter(shuffles::containsKey)
+          .map(shuffles::get)
           .forEach(inputs::add);
-      shuffles.put(stage.shuffleId.get(), Operator.of(rddShuffle(stage), stage.shuffleRowsWritten(), inputs));
+      feedsRdd.stream()
+          .filter(
+              root ->
+                  Graphs.postOrder(List.of(root), Operator::inputs).stream()
+                      .anyMatch(
+                          operator ->
+                              !Collections.disjoint(
+                                  feederMetrics.getOrDefault(operator, Set.of()),
+                                  stage.metrics.keySet())))
+          .forEach(inputs::add);
+      shuffles.put(
+          stage.shuffleId.get(),
+          Operator.of(rddShuffle(stage), stage.shuffleRowsWritten(), inputs));
     }
     return List.copyOf(shuffles.values());
   }
 
   private Step.Shuffle rddShuffle(StageTally writer) {
-    Optional<StageTally> reader = stages.stream().filter(stage -> stage.parentShuffleIds.contains(writer.shuffleId.orElseThrow())).reduce((earlier, later) -> later);
-    String operation = reader.map(stage -> stage.shuffleOperation).filter(name -> !name.isEmpty()).orElse("rdd");
+    Optional<StageTally> reader =
+        stages.stream()
+            .filter(stage -> stage.parentShuffleIds.contains(writer.shuffleId.orElseThrow()))
+            .reduce((earlier, later) -> later);
+    String operation =
+        reader.map(stage -> stage.shuffleOperation).filter(name -> !name.isEmpty()).orElse("rdd");
     List<Long> rows = reader.map(StageTally::shuffleRowsPerTask).orElse(List.of());
     int partitions = Math.max(rows.size(), reader.map(stage -> stage.shufflePartitions).orElse(0));
-    Step.Traffic traffic = new Step.Traffic(writer.shuffleBytesWritten, Operator.UNKNOWN, reader.map(StageTally::shuffleBytesPerTask).orElse(List.of()), () -> rows.size() == partitions ? rows : List.of());
-    return new Step.Shuffle(Step.Partitioning.CUSTOM, List.of(Expr.call(operation, List.of())), partitions, Step.Cause.RDD, traffic);
+    Step.Traffic traffic =
+        new Step.Traffic(
+            writer.shuffleBytesWritten,
+            Operator.UNKNOWN,
+            reader.map(StageTally::shuffleBytesPerTask).orElse(List.of()),
+            () -> rows.size() == partitions ? rows : List.of());
+    return new Step.Shuffle(
+        Step.Partitioning.CUSTOM,
+        List.of(Expr.call(operation, List.of())),
+        partitions,
+        Step.Cause.RDD,
+        traffic);
   }
 
   private Optional<Action.BlindSpot> blindSpot(Plan plan, Set<Long> claimed) {
@@ -152,7 +242,12 @@ final class ActionConverter {
       if (is(node, "Exchange") && !operator.has(Operator.Trait.IDLE)) {
         ranInBlock.add(node);
       } else if (is(node, "Exchange") && !ranInBlock.contains(node)) {
-        ranBefore |= plan.consumers(operator).stream().anyMatch(consumer -> plan.active().contains(consumer) && !consumer.is(Step.Cache.class)) && hasOutput(node);
+        ranBefore |=
+            plan.consumers(operator).stream()
+                    .anyMatch(
+                        consumer ->
+                            plan.active().contains(consumer) && !consumer.is(Step.Cache.class))
+                && hasOutput(node);
       }
     }
     if (ranBefore) {
@@ -160,7 +255,9 @@ final class ActionConverter {
     } else if (converter.missedAssumption()) {
       return Optional.of(Action.BlindSpot.PLANNED_BEFORE);
     }
-    return stages.stream().allMatch(stage -> claimed.containsAll(stage.rowMetrics)) ? Optional.empty() : Optional.of(Action.BlindSpot.NO_PLAN);
+    return stages.stream().allMatch(stage -> claimed.containsAll(stage.rowMetrics))
+        ? Optional.empty()
+        : Optional.of(Action.BlindSpot.NO_PLAN);
   }
 
   /** Tells an exchange that had run from one that was cancelled, or had nothing to read. */
@@ -168,8 +265,10 @@ final class ActionConverter {
     if (is(exchange, "BroadcastExchangeLike")) {
       return planned.stream().noneMatch(activity -> activity.isLazy() || activity.failed);
     }
-    Set<Integer> needed = activities.stream().flatMap(activity -> activity.shuffleIds.stream()).collect(toSet());
-    return planned.stream().noneMatch(activity -> activity.failed) && needed.contains((int) number(call(exchange, "shuffleDependency"), "shuffleId"));
+    Set<Integer> needed =
+        activities.stream().flatMap(activity -> activity.shuffleIds.stream()).collect(toSet());
+    return planned.stream().noneMatch(activity -> activity.failed)
+        && needed.contains((int) number(call(exchange, "shuffleDependency"), "shuffleId"));
   }
 
   private Action.Effects effects(List<Action.GeneratedCode> code, List<Operator> feedsRdd) {

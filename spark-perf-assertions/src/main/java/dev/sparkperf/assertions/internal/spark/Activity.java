@@ -1,28 +1,32 @@
 package dev.sparkperf.assertions.internal.spark;
 
-import org.apache.spark.scheduler.StageInfo;
-import java.util.regex.Pattern;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.jspecify.annotations.Nullable;
 
 /** One SQL execution, or the jobs of one RDD action, as the listener saw it. */
 final class Activity {
   /** A block that is a method reference has no frame of its own. */
-  private static final Pattern LIBRARY_FRAME = Pattern.compile("^dev\\.sparkperf\\.assertions\\.(internal\\.|SparkPerfAssertions\\.)");
+  private static final Pattern LIBRARY_FRAME =
+      Pattern.compile("^dev\\.sparkperf\\.assertions\\.(internal\\.|SparkPerfAssertions\\.)");
 
   /** Activities with the same key make one action. */
   final String rootKey;
+
   final boolean sql;
   final int unpersistsBefore;
+
   /** Spark's call stack, which begins with the Spark method that the user called. */
   String callStack = "";
+
   @Nullable QueryExecution query;
   String name = "";
   boolean started;
@@ -32,8 +36,10 @@ final class Activity {
   long foldersWritten;
   final List<Integer> jobIds = new ArrayList<>();
   final List<StageTally> stages = new ArrayList<>();
+
   /** The shuffles that its jobs needed, whether they ran or were skipped. */
   final Set<Integer> shuffleIds = new HashSet<>();
+
   final Map<Long, Long> driverMetrics = new HashMap<>();
 
   Activity(String rootKey, boolean sql, int unpersistsBefore) {
@@ -45,7 +51,10 @@ final class Activity {
   /** A shuffle that was lost with its executor is written again by a new stage, and counts once. */
   StageTally stage(StageInfo info, int jobId, Set<Integer> parentShuffleIds) {
     Optional<Integer> shuffleId = StageTally.shuffleIdOf(info);
-    Optional<StageTally> earlier = stages.stream().filter(stage -> shuffleId.isPresent() && stage.shuffleId.equals(shuffleId)).findFirst();
+    Optional<StageTally> earlier =
+        stages.stream()
+            .filter(stage -> shuffleId.isPresent() && stage.shuffleId.equals(shuffleId))
+            .findFirst();
     if (earlier.isEmpty()) {
       stages.add(new StageTally(info, jobId, parentShuffleIds));
     }
@@ -59,12 +68,20 @@ final class Activity {
 
   /** The class and method of the Spark call, such as {@code DataFrameReader.json}. */
   String entryPoint() {
-    String[] parts = callStack.lines().findFirst().orElse("").replaceFirst("\\(.*", "").split("\\.", -1);
+    String[] parts =
+        callStack.lines().findFirst().orElse("").replaceFirst("\\(.*", "").split("\\.", -1);
     return parts.length < 2 ? "" : parts[parts.length - 2] + "." + parts[parts.length - 1];
   }
 
   /** The user's file and line. A job that Spark started from one of its own threads has none. */
   String userLine() {
-    return callStack.lines().skip(1).filter(frame -> !LIBRARY_FRAME.matcher(frame).find()).findFirst().filter(frame -> !frame.matches("(java|jdk)\\..*")).map(frame -> frame.replaceFirst(".*\\((.*)\\)$", "$1")).orElse("");
+    return callStack
+        .lines()
+        .skip(1)
+        .filter(frame -> !LIBRARY_FRAME.matcher(frame).find())
+        .findFirst()
+        .filter(frame -> !frame.matches("(java|jdk)\\..*"))
+        .map(frame -> frame.replaceFirst(".*\\((.*)\\)$", "$1"))
+        .orElse("");
   }
 }

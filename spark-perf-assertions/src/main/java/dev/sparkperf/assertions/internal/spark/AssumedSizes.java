@@ -1,5 +1,10 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static dev.sparkperf.assertions.internal.spark.Scala.list;
+import static java.util.Objects.requireNonNull;
+
 import dev.sparkperf.assertions.internal.model.Bytes;
 import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.model.Text;
@@ -17,14 +22,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.internal.SQLConf;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static dev.sparkperf.assertions.internal.spark.Scala.list;
-import static java.util.Objects.requireNonNull;
-
-import org.apache.spark.sql.SparkSessionExtensions;
 
 /** The sizes that are assumed in one session, and what has to be put back afterwards. */
 public final class AssumedSizes {
@@ -41,6 +41,7 @@ public final class AssumedSizes {
   private final Map<String, String> changed = new TreeMap<>();
   private final Map<String, Optional<String>> before = new HashMap<>();
   private final SizeRules.Planning strategy = new SizeRules.Planning();
+
   /** Spark copies a plan before it optimizes it, but not its subqueries: those are the user's. */
   private final List<LogicalPlan> sharedPlans = Collections.synchronizedList(new ArrayList<>());
 
@@ -53,9 +54,17 @@ public final class AssumedSizes {
     Sessions.usable(spark);
     long bytes = Bytes.parse(size);
     if (requireNonNull(table, "table").isBlank() || bytes == 0) {
-      throw new IllegalArgumentException("An assumed size needs a table's name and a size above zero, but got \"" + table + "\" and \"" + size + "\".");
+      throw new IllegalArgumentException(
+          "An assumed size needs a table's name and a size above zero, but got \""
+              + table
+              + "\" and \""
+              + size
+              + "\".");
     }
-    AssumedSizes sizes = of(Sessions.conf(spark)).filter(found -> found.spark.equals(spark)).orElseGet(() -> new AssumedSizes(spark).install());
+    AssumedSizes sizes =
+        of(Sessions.conf(spark))
+            .filter(found -> found.spark.equals(spark))
+            .orElseGet(() -> new AssumedSizes(spark).install());
     Assumption assumption = new Assumption(table, size.strip(), bytes, sizes.changed);
     sizes.open.add(assumption);
     return () -> end(sizes, assumption);
@@ -97,7 +106,8 @@ public final class AssumedSizes {
   }
 
   void applyTo(LogicalPlan plan) {
-    if (LogicalPlans.sources(plan).stream().allMatch(DeltaLake::isLog) || DeltaLake.isBookkeeping(plan)) {
+    if (LogicalPlans.sources(plan).stream().allMatch(DeltaLake::isLog)
+        || DeltaLake.isBookkeeping(plan)) {
       return;
     }
     if (SizeRules.resize(spark, plan, new SizeMatcher(spark, open)) && is(plan, "Subquery")) {
@@ -126,13 +136,18 @@ public final class AssumedSizes {
   }
 
   private void set(SQLConf conf, String setting, String value) {
-    before.put(setting, conf.contains(setting) ? Optional.of(conf.getConfString(setting)) : Optional.empty());
+    before.put(
+        setting,
+        conf.contains(setting) ? Optional.of(conf.getConfString(setting)) : Optional.empty());
     conf.setConfString(setting, value);
   }
 
   private void uninstall() {
     SQLConf conf = Sessions.conf(spark);
-    before.forEach((setting, value) -> value.ifPresentOrElse(old -> conf.setConfString(setting, old), () -> conf.unsetConf(setting)));
+    before.forEach(
+        (setting, value) ->
+            value.ifPresentOrElse(
+                old -> conf.setConfString(setting, old), () -> conf.unsetConf(setting)));
     editStrategies(strategies -> strategies.remove(strategy));
     BY_KEY.remove(key);
   }
@@ -150,16 +165,34 @@ public final class AssumedSizes {
 
   private void requireOneTable(Assumption assumption) {
     String name = assumption.table();
-    List<String> stored = assumption.matched().stream().filter(table -> !table.paths().isEmpty() || !table.names().isEmpty()).map(Table::describe).sorted().toList();
+    List<String> stored =
+        assumption.matched().stream()
+            .filter(table -> !table.paths().isEmpty() || !table.names().isEmpty())
+            .map(Table::describe)
+            .sorted()
+            .toList();
     if (stored.size() > 1) {
-      throw new IllegalArgumentException("A size was assumed for \"" + name + "\", which names " + stored.size() + " tables: " + Text.list(stored) + ". Give more of the path or the full name.");
+      throw new IllegalArgumentException(
+          "A size was assumed for \""
+              + name
+              + "\", which names "
+              + stored.size()
+              + " tables: "
+              + Text.list(stored)
+              + ". Give more of the path or the full name.");
     }
     if (assumption.matched().isEmpty() && !spark.sparkContext().isStopped() && !exists(name)) {
-      throw new IllegalArgumentException("A size was assumed for \"" + name + "\", but nothing of that name was read, and it is no table or view. Tables read: " + Text.list(assumption.read()) + ".");
+      throw new IllegalArgumentException(
+          "A size was assumed for \""
+              + name
+              + "\", but nothing of that name was read, and it is no table or view. Tables read: "
+              + Text.list(assumption.read())
+              + ".");
     }
   }
 
   private boolean exists(String name) {
-    return SizeMatcher.lookUp(spark, name).isPresent() || (name.matches("\\w+(\\.\\w+)*") && spark.catalog().tableExists(name));
+    return SizeMatcher.lookUp(spark, name).isPresent()
+        || (name.matches("\\w+(\\.\\w+)*") && spark.catalog().tableExists(name));
   }
 }

@@ -1,18 +1,18 @@
 package dev.sparkperf.assertions.internal.spark;
 
-import dev.sparkperf.assertions.internal.model.Graphs;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import static dev.sparkperf.assertions.internal.spark.Scala.call;
 import static dev.sparkperf.assertions.internal.spark.Scala.has;
 import static dev.sparkperf.assertions.internal.spark.Scala.list;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sparkperf.assertions.internal.model.Graphs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** What a SparkContext has cached. */
 final class Caches {
@@ -30,13 +30,19 @@ final class Caches {
   }
 
   static List<Entry> datasets(SparkSession spark) {
-    return list(manager(spark), "cachedData").stream().map(data -> new Entry((LogicalPlan) call(data, "plan"), call(data, "cachedRepresentation"))).toList();
+    return list(manager(spark), "cachedData").stream()
+        .map(
+            data -> new Entry((LogicalPlan) call(data, "plan"), call(data, "cachedRepresentation")))
+        .toList();
   }
 
   /** The persisted RDDs, without those that hold a Dataset's cache or a table format's metadata. */
   static List<RDD<?>> rdds(SparkSession spark) {
     Set<Object> ofDatasets = Graphs.identitySet();
-    datasets(spark).forEach(entry -> ofDatasets.add(call(call(entry.relation, "cacheBuilder"), "_cachedColumnBuffers")));
+    datasets(spark)
+        .forEach(
+            entry ->
+                ofDatasets.add(call(call(entry.relation, "cacheBuilder"), "_cachedColumnBuffers")));
     List<RDD<?>> rdds = new ArrayList<>();
     for (Object value : Scala.map(spark.sparkContext(), "getPersistentRDDs").values()) {
       RDD<?> rdd = (RDD<?>) value;
@@ -56,6 +62,9 @@ final class Caches {
     if (has(builder, "logicalPlan")) {
       return Optional.of((LogicalPlan) call(builder, "logicalPlan"));
     }
-    return datasets(spark).stream().filter(entry -> entry.id() == id(inMemoryRelation)).map(Entry::plan).findFirst();
+    return datasets(spark).stream()
+        .filter(entry -> entry.id() == id(inMemoryRelation))
+        .map(Entry::plan)
+        .findFirst();
   }
 }

@@ -1,15 +1,17 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.list;
+
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.list;
-
 import org.apache.spark.sql.catalyst.TableIdentifier;
 
-/** The databases, tables, views and functions of the built-in catalog. Later ones can be dropped. */
+/**
+ * The databases, tables, views and functions of the built-in catalog. Later ones can be dropped.
+ */
 public final class CatalogSnapshot {
   private record Name(String database, String name) {}
 
@@ -35,7 +37,12 @@ public final class CatalogSnapshot {
     Object catalog = Sessions.state(spark).catalog();
     for (Name table : names("listTables")) {
       if (!tables.contains(table)) {
-        call(catalog, "dropTable", new TableIdentifier(table.name, scala.Option.apply(table.database)), true, false);
+        call(
+            catalog,
+            "dropTable",
+            new TableIdentifier(table.name, scala.Option.apply(table.database)),
+            true,
+            false);
       }
     }
     for (Name function : names("listFunctions")) {
@@ -53,7 +60,8 @@ public final class CatalogSnapshot {
   private Set<Name> names(String listing) {
     Set<Name> names = new HashSet<>();
     for (Object database : list(external, "listDatabases")) {
-      list(external, listing, database, "*").forEach(name -> names.add(new Name((String) database, (String) name)));
+      list(external, listing, database, "*")
+          .forEach(name -> names.add(new Name((String) database, (String) name)));
     }
     return names;
   }

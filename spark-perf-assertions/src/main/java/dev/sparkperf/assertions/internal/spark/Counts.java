@@ -1,6 +1,9 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
 import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static dev.sparkperf.assertions.internal.spark.Scala.option;
+import static dev.sparkperf.assertions.internal.spark.Scala.typed;
 
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
@@ -12,10 +15,6 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.execution.SparkPlan;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.option;
-import static dev.sparkperf.assertions.internal.spark.Scala.typed;
-
 import org.apache.spark.sql.execution.metric.SQLMetric;
 
 /**
@@ -45,14 +44,18 @@ final class Counts {
   }
 
   static List<Long> metricIds(SparkPlan node) {
-    return typed(SQLMetric.class, call(node, "metrics"), "values").stream().map(SQLMetric::id).toList();
+    return typed(SQLMetric.class, call(node, "metrics"), "values").stream()
+        .map(SQLMetric::id)
+        .toList();
   }
 
   boolean ran() {
     return ran;
   }
 
-  /** Whether the node did work. A shuffle's metrics also count the reading of its earlier output. */
+  /**
+   * Whether the node did work. A shuffle's metrics also count the reading of its earlier output.
+   */
   boolean hasAny(SparkPlan node) {
     if (is(node, "ShuffleExchangeLike")) {
       return id(node, "shuffleWriteTime").filter(sums::containsKey).isPresent();
@@ -74,16 +77,20 @@ final class Counts {
     List<Long> rowsRead = perTask(reader, shuffle, "recordsRead");
     List<Long> local = perTask(reader, shuffle, "localBytesRead");
     List<Long> remote = perTask(reader, shuffle, "remoteBytesRead");
-    List<Long> bytesRead = IntStream.range(0, local.size()).mapToObj(i -> local.get(i) + remote.get(i)).toList();
+    List<Long> bytesRead =
+        IntStream.range(0, local.size()).mapToObj(i -> local.get(i) + remote.get(i)).toList();
     Supplier<List<Long>> byPartition;
     if (partitions == 1 || rows == 0) {
       byPartition = () -> Collections.nCopies(partitions, rows);
-    } else if (!readAdaptively && rowsRead.size() == partitions && rowsRead.stream().mapToLong(count -> count).sum() == rows) {
+    } else if (!readAdaptively
+        && rowsRead.size() == partitions
+        && rowsRead.stream().mapToLong(count -> count).sum() == rows) {
       byPartition = () -> rowsRead;
     } else {
       byPartition = new ShuffleFiles(call(shuffle, "shuffleDependency"), partitions);
     }
-    return new Step.Traffic(sum(shuffle, "shuffleBytesWritten"), sum(shuffle, "dataSize"), bytesRead, byPartition);
+    return new Step.Traffic(
+        sum(shuffle, "shuffleBytesWritten"), sum(shuffle, "dataSize"), bytesRead, byPartition);
   }
 
   private List<Long> perTask(Optional<StageTally> stage, SparkPlan node, String metric) {
@@ -91,6 +98,8 @@ final class Counts {
   }
 
   private Optional<Long> id(SparkPlan node, String metric) {
-    return ran ? option(call(node, "metrics"), "get", metric).map(found -> ((SQLMetric) found).id()) : Optional.empty();
+    return ran
+        ? option(call(node, "metrics"), "get", metric).map(found -> ((SQLMetric) found).id())
+        : Optional.empty();
   }
 }

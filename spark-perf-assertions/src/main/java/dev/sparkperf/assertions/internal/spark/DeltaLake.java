@@ -1,10 +1,11 @@
 package dev.sparkperf.assertions.internal.spark;
 
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import static dev.sparkperf.assertions.internal.spark.Scala.call;
 import static dev.sparkperf.assertions.internal.spark.Scala.is;
 import static dev.sparkperf.assertions.internal.spark.Scala.text;
+
+import java.util.List;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Recognises Delta Lake's own bookkeeping, which runs as Spark queries but is not the user's. */
 final class DeltaLake {
@@ -19,12 +20,15 @@ final class DeltaLake {
     if (is(leaf, "LogicalRDD")) {
       return isOwn(text(call(leaf, "rdd"), "name"));
     }
-    return is(leaf, "LogicalRelation") && is(call(leaf, "relation"), "HadoopFsRelation") && is(call(call(leaf, "relation"), "location"), "DeltaLogFileIndex");
+    return is(leaf, "LogicalRelation")
+        && is(call(leaf, "relation"), "HadoopFsRelation")
+        && is(call(call(leaf, "relation"), "location"), "DeltaLogFileIndex");
   }
 
   /** Whether a query reads the log and no table. */
   static boolean isBookkeeping(LogicalPlan analyzed) {
     List<LogicalPlan> sources = LogicalPlans.sources(analyzed);
-    return sources.stream().anyMatch(DeltaLake::isLog) && sources.stream().allMatch(leaf -> isLog(leaf) || LogicalPlans.isInMemory(leaf));
+    return sources.stream().anyMatch(DeltaLake::isLog)
+        && sources.stream().allMatch(leaf -> isLog(leaf) || LogicalPlans.isInMemory(leaf));
   }
 }

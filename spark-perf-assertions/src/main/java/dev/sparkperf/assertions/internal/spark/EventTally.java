@@ -1,5 +1,12 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.list;
+import static dev.sparkperf.assertions.internal.spark.Scala.number;
+import static dev.sparkperf.assertions.internal.spark.Scala.option;
+import static dev.sparkperf.assertions.internal.spark.Scala.typed;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,14 +19,6 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import static dev.sparkperf.assertions.internal.spark.Scala.list;
-import static dev.sparkperf.assertions.internal.spark.Scala.number;
-import static dev.sparkperf.assertions.internal.spark.Scala.option;
-import static dev.sparkperf.assertions.internal.spark.Scala.typed;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
-
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerJobEnd;
@@ -32,6 +31,7 @@ import org.apache.spark.sql.execution.ui.SparkListenerDriverAccumUpdates;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart;
 import org.apache.spark.util.AccumulatorContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counts everything that starts between two markers on the event queue. No job property marks the
@@ -39,7 +39,8 @@ import org.apache.spark.util.AccumulatorContext;
  */
 final class EventTally extends SparkListener {
   /** Runs an action once the queue of one tally, or of all, has reached this point. */
-  record Marker(@Nullable EventTally only, Consumer<EventTally> action) implements SparkListenerEvent {
+  record Marker(@Nullable EventTally only, Consumer<EventTally> action)
+      implements SparkListenerEvent {
     @Override
     public boolean logEvent() {
       return false;
@@ -88,7 +89,8 @@ final class EventTally extends SparkListener {
   }
 
   synchronized boolean isIdle() {
-    return runningJobs.isEmpty() && activities.values().stream().noneMatch(activity -> activity.started && !activity.ended);
+    return runningJobs.isEmpty()
+        && activities.values().stream().noneMatch(activity -> activity.started && !activity.ended);
   }
 
   synchronized long events() {
@@ -104,7 +106,9 @@ final class EventTally extends SparkListener {
     if (failure != null) {
       throw new IllegalStateException("spark-perf could not read one of Spark's events", failure);
     }
-    return activities.values().stream().filter(activity -> !activity.sql || activity.started || activity.ended).toList();
+    return activities.values().stream()
+        .filter(activity -> !activity.sql || activity.started || activity.ended)
+        .toList();
   }
 
   /** Spark logs a listener's exception and carries on, which would leave the counts short. */
@@ -131,17 +135,22 @@ final class EventTally extends SparkListener {
     Properties properties = requireNonNullElse(event.properties(), new Properties());
     String execution = properties.getProperty("spark.sql.execution.id");
     boolean ofKnownQuery = execution != null && activities.containsKey(execution);
-    if (!ofKnownQuery && (muted > 0 || mutedExecutions.contains(execution) || !(open || jobId < endJobId))) {
+    if (!ofKnownQuery
+        && (muted > 0 || mutedExecutions.contains(execution) || !(open || jobId < endJobId))) {
       return;
     }
     List<StageInfo> infos = typed(StageInfo.class, event, "stageInfos");
     Optional<StageInfo> last = infos.stream().max(Comparator.comparingInt(StageInfo::stageId));
     Activity activity;
     if (execution != null) {
-      activity = sqlActivity(execution, properties.getProperty("spark.sql.execution.root.id", execution));
+      activity =
+          sqlActivity(execution, properties.getProperty("spark.sql.execution.root.id", execution));
     } else {
       // One RDD action, such as take, may run several jobs. They share an operation scope.
-      String key = "rdd " + properties.getProperty("spark.rdd.scope", last.flatMap(EventTally::iteration).orElse("job " + jobId));
+      String key =
+          "rdd "
+              + properties.getProperty(
+                  "spark.rdd.scope", last.flatMap(EventTally::iteration).orElse("job " + jobId));
       activity = activities.computeIfAbsent(key, unused -> new Activity(key, false, unpersists));
     }
     if (activity.callStack.isEmpty()) {
@@ -153,10 +162,17 @@ final class EventTally extends SparkListener {
     activity.jobIds.add(jobId);
     runningJobs.add(jobId);
     Map<Object, Integer> shuffles = new HashMap<>();
-    infos.forEach(info -> StageTally.shuffleIdOf(info).ifPresent(shuffle -> shuffles.put(info.stageId(), shuffle)));
+    infos.forEach(
+        info ->
+            StageTally.shuffleIdOf(info)
+                .ifPresent(shuffle -> shuffles.put(info.stageId(), shuffle)));
     activity.shuffleIds.addAll(shuffles.values());
     for (StageInfo info : infos) {
-      Set<Integer> parents = list(info, "parentIds").stream().map(shuffles::get).filter(Objects::nonNull).collect(toSet());
+      Set<Integer> parents =
+          list(info, "parentIds").stream()
+              .map(shuffles::get)
+              .filter(Objects::nonNull)
+              .collect(toSet());
       listedStages.put(info.stageId(), new Listed(activity, jobId, parents));
     }
   }
@@ -164,7 +180,9 @@ final class EventTally extends SparkListener {
   /** An iterator has no scope. It runs a job for each partition of the same RDD. */
   private static Optional<String> iteration(StageInfo result) {
     Object rdd = list(result, "rddInfos").get(0);
-    return result.numTasks() < number(rdd, "numPartitions") ? Optional.of(result.name() + number(rdd, "id")) : Optional.empty();
+    return result.numTasks() < number(rdd, "numPartitions")
+        ? Optional.of(result.name() + number(rdd, "id"))
+        : Optional.empty();
   }
 
   @Override
@@ -179,14 +197,17 @@ final class EventTally extends SparkListener {
           StageInfo info = event.stageInfo();
           Listed listed = listedStages.get(info.stageId());
           if (listed != null && !stages.containsKey(info.stageId())) {
-            stages.put(info.stageId(), listed.activity.stage(info, listed.jobId, listed.parentShuffleIds));
+            stages.put(
+                info.stageId(), listed.activity.stage(info, listed.jobId, listed.parentShuffleIds));
           }
         });
   }
 
   @Override
   public void onTaskEnd(SparkListenerTaskEnd event) {
-    handle(() -> Optional.ofNullable(stages.get(event.stageId())).ifPresent(stage -> stage.add(event)));
+    handle(
+        () ->
+            Optional.ofNullable(stages.get(event.stageId())).ifPresent(stage -> stage.add(event)));
   }
 
   @Override
@@ -242,8 +263,16 @@ final class EventTally extends SparkListener {
             (id, value) -> {
               activity.driverMetrics.put((Long) id, (Long) value);
               // By name, since a table format's writer has these metrics outside any plan.
-              String name = AccumulatorContext.get((Long) id).map(metric -> option(metric, "name").orElse("")).getOrElse(() -> "").toString();
-              activity.filesWritten += name.equals("number of written files") || name.equals("number of added data files") ? (Long) value : 0;
+              String name =
+                  AccumulatorContext.get((Long) id)
+                      .map(metric -> option(metric, "name").orElse(""))
+                      .getOrElse(() -> "")
+                      .toString();
+              activity.filesWritten +=
+                  name.equals("number of written files")
+                          || name.equals("number of added data files")
+                      ? (Long) value
+                      : 0;
               activity.foldersWritten += name.equals("number of dynamic part") ? (Long) value : 0;
             });
   }

@@ -1,5 +1,10 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static dev.sparkperf.assertions.internal.spark.Scala.number;
+import static dev.sparkperf.assertions.internal.spark.Scala.typed;
+
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Expr;
 import dev.sparkperf.assertions.internal.model.Graphs;
@@ -9,10 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.internal.SQLConf;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static dev.sparkperf.assertions.internal.spark.Scala.number;
-import static dev.sparkperf.assertions.internal.spark.Scala.typed;
 
 /** Measures the code that Spark generated for the stages of a plan that has run. */
 final class GeneratedCodes {
@@ -24,15 +25,24 @@ final class GeneratedCodes {
   static List<Action.GeneratedCode> of(PlanConverter converter, Plan plan) {
     List<Action.GeneratedCode> code = new ArrayList<>();
     for (SparkPlan node : converter.nodes()) {
-      if (is(node, "WholeStageCodegenExec") && plan.active().contains(converter.operatorOf(node)) && expressions(node, converter) >= FEWEST_EXPRESSIONS) {
-        code.add(SQLConf.withExistingConf(node.conf(), () -> compile(node, converter.operatorOf(node))));
+      if (is(node, "WholeStageCodegenExec")
+          && plan.active().contains(converter.operatorOf(node))
+          && expressions(node, converter) >= FEWEST_EXPRESSIONS) {
+        code.add(
+            SQLConf.withExistingConf(node.conf(), () -> compile(node, converter.operatorOf(node))));
       }
     }
     return code;
   }
 
   private static long expressions(SparkPlan stage, PlanConverter converter) {
-    return Graphs.postOrder(List.of(stage), node -> is(node, "InputAdapter") ? List.<SparkPlan>of() : typed(SparkPlan.class, node, "children")).stream()
+    return Graphs.postOrder(
+            List.of(stage),
+            node ->
+                is(node, "InputAdapter")
+                    ? List.<SparkPlan>of()
+                    : typed(SparkPlan.class, node, "children"))
+        .stream()
         .filter(node -> !PlanWalk.isWrapper(node))
         .flatMap(node -> converter.operatorOf(node).schema().expressions().stream())
         .flatMap(expression -> expression.parts().stream())
@@ -43,7 +53,11 @@ final class GeneratedCodes {
   private static Action.GeneratedCode compile(SparkPlan stage, Operator top) {
     Object source = call(call(stage, "doCodeGen"), "_2");
     try {
-      Object compiled = call(Scala.singleton("org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator"), "compile", source);
+      Object compiled =
+          call(
+              Scala.singleton("org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator"),
+              "compile",
+              source);
       int bytes = (int) number(call(compiled, "_2"), "maxMethodCodeSize");
       return new Action.GeneratedCode(top, bytes, bytes > stage.conf().hugeMethodLimit());
     } catch (Exception tooLargeToCompile) {

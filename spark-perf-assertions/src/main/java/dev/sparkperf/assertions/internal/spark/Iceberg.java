@@ -1,5 +1,10 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.has;
+import static dev.sparkperf.assertions.internal.spark.Scala.list;
+import static dev.sparkperf.assertions.internal.spark.Scala.text;
+
 import dev.sparkperf.assertions.internal.model.Graphs;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
@@ -9,10 +14,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.has;
-import static dev.sparkperf.assertions.internal.spark.Scala.list;
-import static dev.sparkperf.assertions.internal.spark.Scala.text;
 
 /** Reads an Iceberg scan, which tells Spark neither its filters nor its files. */
 final class Iceberg {
@@ -25,7 +26,10 @@ final class Iceberg {
   /** The columns that it filters on. Null checks count only where {@code notNullCounts} says so. */
   static Set<String> filteredColumns(Object scan, Predicate<String> notNullCounts) {
     Set<String> columns = new TreeSet<>();
-    for (Object part : Graphs.postOrder(list(scan, has(scan, "filters") ? "filters" : "filterExpressions"), Iceberg::operands)) {
+    for (Object part :
+        Graphs.postOrder(
+            list(scan, has(scan, "filters") ? "filters" : "filterExpressions"),
+            Iceberg::operands)) {
       if (has(part, "ref")) {
         String column = text(call(part, "ref"), "name");
         if (!text(part, "op").equals("NOT_NULL") || notNullCounts.test(column)) {
@@ -37,7 +41,10 @@ final class Iceberg {
   }
 
   private static List<Object> operands(Object expression) {
-    return Stream.of("left", "right", "child").filter(name -> has(expression, name)).map(name -> call(expression, name)).toList();
+    return Stream.of("left", "right", "child")
+        .filter(name -> has(expression, name))
+        .map(name -> call(expression, name))
+        .toList();
   }
 
   static Step.Extent extent(Object scan, Table table) {
@@ -46,7 +53,12 @@ final class Iceberg {
       return Step.Extent.UNKNOWN;
     }
     long files = tasks.stream().map(task -> text(call(task, "file"), "path")).distinct().count();
-    long partitions = tasks.stream().map(task -> call(call(task, "spec"), "partitionToPath", call(task, "partition"))).distinct().count();
-    return new Step.Extent(files, table.columns().partitions().isEmpty() ? Operator.UNKNOWN : partitions, 0, false);
+    long partitions =
+        tasks.stream()
+            .map(task -> call(call(task, "spec"), "partitionToPath", call(task, "partition")))
+            .distinct()
+            .count();
+    return new Step.Extent(
+        files, table.columns().partitions().isEmpty() ? Operator.UNKNOWN : partitions, 0, false);
   }
 }

@@ -1,16 +1,17 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.flag;
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static dev.sparkperf.assertions.internal.spark.Scala.option;
+import static dev.sparkperf.assertions.internal.spark.Scala.typed;
+
 import dev.sparkperf.assertions.internal.model.Graphs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.flag;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static dev.sparkperf.assertions.internal.spark.Scala.option;
-import static dev.sparkperf.assertions.internal.spark.Scala.typed;
 
 /** Walks over logical plans. */
 final class LogicalPlans {
@@ -33,7 +34,9 @@ final class LogicalPlans {
 
   /** The sources, without those of subqueries. */
   static List<LogicalPlan> sources(LogicalPlan root) {
-    return Graphs.postOrder(List.of(root), LogicalPlans::children).stream().filter(LogicalPlans::isSource).toList();
+    return Graphs.postOrder(List.of(root), LogicalPlans::children).stream()
+        .filter(LogicalPlans::isSource)
+        .toList();
   }
 
   static boolean isSource(LogicalPlan node) {

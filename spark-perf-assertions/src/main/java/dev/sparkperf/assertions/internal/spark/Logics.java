@@ -1,5 +1,9 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.internal.model.Expr;
 import dev.sparkperf.assertions.internal.model.Graphs;
 import dev.sparkperf.assertions.internal.model.Logic;
@@ -15,16 +19,24 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 /** Converts analysed plans. One instance gives equal computations the same id. */
 final class Logics {
   /** Comparing subtrees is quadratic, so larger plans are not searched for repeated work. */
   private static final int MOST_NODES_COMPARED = 500;
 
-  private static final List<String> COSTLY = List.of("Join", "Aggregate", "Window", "Sort", "Distinct", "Deduplicate", "MapElements", "MapPartitions", "MapGroups", "TypedFilter");
+  private static final List<String> COSTLY =
+      List.of(
+          "Join",
+          "Aggregate",
+          "Window",
+          "Sort",
+          "Distinct",
+          "Deduplicate",
+          "MapElements",
+          "MapPartitions",
+          "MapGroups",
+          "TypedFilter");
 
   private final Tables tables;
   private final boolean findComputations;
@@ -41,19 +53,25 @@ final class Logics {
    */
   Logic of(LogicalPlan analyzed, Operator physical, boolean folded) {
     List<LogicalPlan> nodes = LogicalPlans.nodes(analyzed);
-    Map<LogicalPlan, Summary> summaries = new IdentityHashMap<>();
+    IdentityHashMap<LogicalPlan, Summary> summaries = new IdentityHashMap<>();
     List<Logic.Computation> computations = new ArrayList<>();
     Set<String> foldedUdfs = new TreeSet<>();
     int longestChain = 0;
     int joins = 0;
     String removed = "";
     for (LogicalPlan node : nodes) {
-      Summary summary = summarize(node, LogicalPlans.children(node).stream().map(child -> requireNonNull(summaries.get(child))).toList());
+      Summary summary =
+          summarize(
+              node,
+              LogicalPlans.children(node).stream()
+                  .map(child -> requireNonNull(summaries.get(child)))
+                  .toList());
       summaries.put(node, summary);
       longestChain = Math.max(longestChain, summary.chain);
       if (is(node, "Join")) {
         joins++;
-        if (LogicalPlans.children(node).stream().anyMatch(child -> requireNonNull(summaries.get(child)).empty)) {
+        if (LogicalPlans.children(node).stream()
+            .anyMatch(child -> requireNonNull(summaries.get(child)).empty)) {
           removed = "One side of a join has no rows, so Spark dropped the join.";
         }
       }
@@ -64,11 +82,22 @@ final class Logics {
         computation(node).ifPresent(computations::add);
       }
     }
-    List<Operator> leaves = Graphs.postOrder(List.of(physical), Operator::children).stream().filter(operator -> operator.inputs().isEmpty()).toList();
-    if (leaves.stream().allMatch(leaf -> leaf.is(Step.Empty.class)) && !LogicalPlans.isSource(analyzed) && !(is(analyzed, "Command") && nodes.size() <= 2)) {
+    List<Operator> leaves =
+        Graphs.postOrder(List.of(physical), Operator::children).stream()
+            .filter(operator -> operator.inputs().isEmpty())
+            .toList();
+    if (leaves.stream().allMatch(leaf -> leaf.is(Step.Empty.class))
+        && !LogicalPlans.isSource(analyzed)
+        && !(is(analyzed, "Command") && nodes.size() <= 2)) {
       removed = "The query can have no rows, so Spark replaced it with an empty result.";
     }
-    return new Logic(requireNonNull(summaries.get(analyzed)).nodes, longestChain, joins, computations, foldedUdfs, removed);
+    return new Logic(
+        requireNonNull(summaries.get(analyzed)).nodes,
+        longestChain,
+        joins,
+        computations,
+        foldedUdfs,
+        removed);
   }
 
   private record Summary(long nodes, int chain, boolean empty, boolean onDriver) {}
@@ -82,7 +111,11 @@ final class Logics {
     boolean transparent = is(node, "SubqueryAlias") || is(node, "View");
     int chain = link || transparent ? children.get(0).chain + (link ? 1 : 0) : 0;
     boolean onDriver = (link || transparent || is(node, "TypedFilter")) && children.get(0).onDriver;
-    return new Summary(nodes, chain, !is(node, "Aggregate") && children.stream().allMatch(Summary::empty), onDriver);
+    return new Summary(
+        nodes,
+        chain,
+        !is(node, "Aggregate") && children.stream().allMatch(Summary::empty),
+        onDriver);
   }
 
   private Optional<Logic.Computation> computation(LogicalPlan node) {
@@ -92,14 +125,20 @@ final class Logics {
       return Optional.empty();
     }
     int id = ids.computeIfAbsent(node.canonicalized(), unused -> ids.size());
-    Set<String> read = LogicalPlans.sources(node).stream().map(leaf -> tables.of(leaf).id()).collect(toSet());
-    return Optional.of(new Logic.Computation(id, udf ? "UDF" : node.nodeName().toLowerCase(Locale.ROOT), costly, read));
+    Set<String> read =
+        LogicalPlans.sources(node).stream().map(leaf -> tables.of(leaf).id()).collect(toSet());
+    return Optional.of(
+        new Logic.Computation(
+            id, udf ? "UDF" : node.nodeName().toLowerCase(Locale.ROOT), costly, read));
   }
 
   private static List<String> udfs(LogicalPlan node) {
     if (is(node, "TypedFilter")) {
       return List.of("typed filter");
     }
-    return Expressions.of(node, "expressions").stream().flatMap(expression -> expression.parts(Expr.Kind.UDF).stream()).map(Expr::name).toList();
+    return Expressions.of(node, "expressions").stream()
+        .flatMap(expression -> expression.parts(Expr.Kind.UDF).stream())
+        .map(Expr::name)
+        .toList();
   }
 }

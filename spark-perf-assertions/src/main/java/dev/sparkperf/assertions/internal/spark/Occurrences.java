@@ -1,5 +1,8 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.internal.model.Graphs;
 import dev.sparkperf.assertions.internal.model.Selection;
 import java.util.ArrayList;
@@ -11,8 +14,6 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static java.util.stream.Collectors.toSet;
 
 /** Finds one Dataset within the analysed plan of another. */
 final class Occurrences {
@@ -28,7 +29,8 @@ final class Occurrences {
         inCaches.put(cache.id(), ids(found));
       }
     }
-    Set<String> tableIds = LogicalPlans.sources(part).stream().map(leaf -> tables.of(leaf).id()).collect(toSet());
+    Set<String> tableIds =
+        LogicalPlans.sources(part).stream().map(leaf -> tables.of(leaf).id()).collect(toSet());
     return new Selection(ids(find(whole, part)), inCaches, known, tableIds);
   }
 
@@ -42,7 +44,9 @@ final class Occurrences {
         // A union of unions is flattened as it is built.
         List<LogicalPlan> children = LogicalPlans.children(node);
         if (branches.stream().allMatch(branch -> children.stream().anyMatch(branch::sameResult))) {
-          children.stream().filter(child -> branches.stream().anyMatch(child::sameResult)).forEach(found::add);
+          children.stream()
+              .filter(child -> branches.stream().anyMatch(child::sameResult))
+              .forEach(found::add);
         }
       }
     }
@@ -60,12 +64,17 @@ final class Occurrences {
     List<LogicalPlan> inputs = LogicalPlans.children(node);
     List<LogicalPlan> partInputs = LogicalPlans.children(part);
     return inputs.size() == partInputs.size()
-        && IntStream.range(0, inputs.size()).allMatch(i -> inputs.get(i).sameResult(partInputs.get(i)) || isWidened(inputs.get(i), partInputs.get(i)));
+        && IntStream.range(0, inputs.size())
+            .allMatch(
+                i ->
+                    inputs.get(i).sameResult(partInputs.get(i))
+                        || isWidened(inputs.get(i), partInputs.get(i)));
   }
 
   private static Set<Long> ids(List<LogicalPlan> roots) {
     Set<Long> ids = new HashSet<>();
-    Graphs.postOrder(roots, LogicalPlans::childrenAndSubqueries).forEach(node -> ids.addAll(Expressions.outputIds(node)));
+    Graphs.postOrder(roots, LogicalPlans::childrenAndSubqueries)
+        .forEach(node -> ids.addAll(Expressions.outputIds(node)));
     return ids;
   }
 }

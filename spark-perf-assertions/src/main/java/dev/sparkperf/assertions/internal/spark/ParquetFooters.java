@@ -1,11 +1,11 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.Set;
-import static java.util.stream.Collectors.toSet;
-
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
@@ -18,9 +18,13 @@ final class ParquetFooters {
   /** Timestamps in Spark's default encoding have no statistics, so no filter on them skips data. */
   static Set<String> int96Columns(String fileUri, Configuration hadoop) {
     org.apache.hadoop.fs.Path path = new org.apache.hadoop.fs.Path(URI.create(fileUri));
-    try (ParquetFileReader reader = ParquetFileReader.open(HadoopInputFile.fromPath(path, hadoop))) {
+    try (ParquetFileReader reader =
+        ParquetFileReader.open(HadoopInputFile.fromPath(path, hadoop))) {
       return reader.getFileMetaData().getSchema().getColumns().stream()
-          .filter(column -> column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96)
+          .filter(
+              column ->
+                  column.getPrimitiveType().getPrimitiveTypeName()
+                      == PrimitiveType.PrimitiveTypeName.INT96)
           .map(column -> String.join(".", column.getPath()))
           .collect(toSet());
     } catch (java.io.FileNotFoundException overwrittenByTheJob) {

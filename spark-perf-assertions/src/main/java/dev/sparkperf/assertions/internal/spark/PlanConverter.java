@@ -1,5 +1,13 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.flag;
+import static dev.sparkperf.assertions.internal.spark.Scala.has;
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static dev.sparkperf.assertions.internal.spark.Scala.list;
+import static dev.sparkperf.assertions.internal.spark.Scala.number;
+import static java.util.Objects.requireNonNull;
+
 import dev.sparkperf.assertions.internal.model.Expr;
 import dev.sparkperf.assertions.internal.model.Graphs;
 import dev.sparkperf.assertions.internal.model.Operator;
@@ -17,13 +25,6 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.flag;
-import static dev.sparkperf.assertions.internal.spark.Scala.has;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static dev.sparkperf.assertions.internal.spark.Scala.list;
-import static dev.sparkperf.assertions.internal.spark.Scala.number;
-import static java.util.Objects.requireNonNull;
 
 /** Converts the physical plans of one action. Each node of Spark's is converted once. */
 final class PlanConverter {
@@ -31,7 +32,7 @@ final class PlanConverter {
   private final Counts counts;
   private final boolean mergeEqualExchanges;
   private final PlanWalk walk;
-  private final Map<SparkPlan, Operator> converted = new IdentityHashMap<>();
+  private final IdentityHashMap<SparkPlan, Operator> converted = new IdentityHashMap<>();
   private final Set<Operator> counted = new HashSet<>();
   private final Set<SparkPlan> readAdaptively = Graphs.identitySet();
   private final Set<Long> broadcastKeys = new HashSet<>();
@@ -41,7 +42,11 @@ final class PlanConverter {
   private final Predicate<Integer> cacheIsComputed;
   private boolean missedAssumption;
 
-  private PlanConverter(QueryContext context, Counts counts, boolean mergeEqualExchanges, Predicate<Integer> cacheIsComputed) {
+  private PlanConverter(
+      QueryContext context,
+      Counts counts,
+      boolean mergeEqualExchanges,
+      Predicate<Integer> cacheIsComputed) {
     this.context = context;
     this.counts = counts;
     this.mergeEqualExchanges = mergeEqualExchanges;
@@ -50,7 +55,8 @@ final class PlanConverter {
   }
 
   /** For plans as they were before anything ran. */
-  static PlanConverter planned(QueryContext context, boolean exchangeReuse, Predicate<Integer> cacheIsComputed) {
+  static PlanConverter planned(
+      QueryContext context, boolean exchangeReuse, Predicate<Integer> cacheIsComputed) {
     return new PlanConverter(context, Counts.NOT_RUN, exchangeReuse, cacheIsComputed);
   }
 
@@ -63,10 +69,15 @@ final class PlanConverter {
   }
 
   private Operator convert(SparkPlan root, PlanWalk.Place place) {
-    List<SparkPlan> fresh = walk.from(root, place).stream().filter(node -> !converted.containsKey(node)).toList();
+    List<SparkPlan> fresh =
+        walk.from(root, place).stream().filter(node -> !converted.containsKey(node)).toList();
     fresh.forEach(this::survey);
     for (SparkPlan node : fresh) {
-      converted.put(node, PlanWalk.isWrapper(node) ? operatorOf(walk.inputs(node).get(0)) : merged(node, build(node)));
+      converted.put(
+          node,
+          PlanWalk.isWrapper(node)
+              ? operatorOf(walk.inputs(node).get(0))
+              : merged(node, build(node)));
     }
     nodes.addAll(fresh);
     return operatorOf(root);
@@ -83,7 +94,8 @@ final class PlanConverter {
         for (SparkPlan stage : stages) {
           SparkPlan exchange = (SparkPlan) call(stage, "plan");
           if (!walk.hasVisited(exchange)) {
-            dropped.add(convert(exchange, new PlanWalk.Place(false, true, walk.place(node).cache())));
+            dropped.add(
+                convert(exchange, new PlanWalk.Place(false, true, walk.place(node).cache())));
           }
         }
       }
@@ -108,7 +120,9 @@ final class PlanConverter {
   /** Notes what a node has to know about the nodes above it. */
   private void survey(SparkPlan node) {
     if (is(node, "BroadcastHashJoinExec")) {
-      Expressions.of(node, "buildKeys").forEach(key -> key.parts(Expr.Kind.COLUMN).forEach(column -> broadcastKeys.add(column.id())));
+      Expressions.of(node, "buildKeys")
+          .forEach(
+              key -> key.parts(Expr.Kind.COLUMN).forEach(column -> broadcastKeys.add(column.id())));
     } else if (is(node, "AQEShuffleReadExec") && has(call(node, "child"), "shuffle")) {
       readAdaptively.add((SparkPlan) call(call(node, "child"), "shuffle"));
     } else if (is(node, "InMemoryTableScanExec")) {
@@ -122,19 +136,29 @@ final class PlanConverter {
     boolean hasCounts = counts.hasAny(node) || inputs.stream().anyMatch(counted::contains);
     Step step = step(node, inputs);
     Set<Operator.Trait> traits = EnumSet.noneOf(Operator.Trait.class);
-    if (list(node, "requiredChildDistribution").stream().anyMatch(need -> !is(need, "UnspecifiedDistribution$") && !is(need, "BroadcastDistribution"))) {
+    if (list(node, "requiredChildDistribution").stream()
+        .anyMatch(
+            need -> !is(need, "UnspecifiedDistribution$") && !is(need, "BroadcastDistribution"))) {
       traits.add(Operator.Trait.WIDE);
     }
     if (is(node, "Exchange") && counts.ran() && !hasCounts) {
       traits.add(Operator.Trait.IDLE);
     }
-    if ((is(node, "CollectLimitExec") || is(node, "TakeOrderedAndProjectExec")) && !walk.place(node).collected()) {
+    if ((is(node, "CollectLimitExec") || is(node, "TakeOrderedAndProjectExec"))
+        && !walk.place(node).collected()) {
       traits.add(Operator.Trait.WIDE);
       if (!is(walk.inputs(node).get(0).outputPartitioning(), "SinglePartition$")) {
         inputs = List.of(limitShuffle(node, inputs.get(0)));
       }
     }
-    Operator operator = new Operator(step, inputs, subqueries, Schemas.of(node, step, walk.inputs(node)), rows(node, step, inputs), traits);
+    Operator operator =
+        new Operator(
+            step,
+            inputs,
+            subqueries,
+            Schemas.of(node, step, walk.inputs(node)),
+            rows(node, step, inputs),
+            traits);
     if (hasCounts) {
       counted.add(operator);
     }
@@ -143,23 +167,35 @@ final class PlanConverter {
 
   private Step step(SparkPlan node, List<Operator> inputs) {
     if (is(node, "ShuffleExchangeLike")) {
-      return Steps.shuffle(node, counts.traffic(node, node.outputPartitioning().numPartitions(), readAdaptively.contains(node)));
+      return Steps.shuffle(
+          node,
+          counts.traffic(
+              node, node.outputPartitioning().numPartitions(), readAdaptively.contains(node)));
     } else if (is(node, "BroadcastExchangeLike")) {
       return new Step.Broadcast(counts.ran() ? Broadcasts.bytesSent(node) : Operator.UNKNOWN);
     } else if (is(node, "ReusedExchangeExec") || is(node, "ReusedSubqueryExec")) {
       return new Step.Reuse();
     } else if (is(node, "BaseSubqueryExec")) {
       Operator top = inputs.get(0);
-      boolean bloom = top.step() instanceof Step.Aggregate aggregate && aggregate.functions().contains("bloom_filter_agg");
+      boolean bloom =
+          top.step() instanceof Step.Aggregate aggregate
+              && aggregate.functions().contains("bloom_filter_agg");
       return new Step.Subquery(bloom || is(node, "SubqueryBroadcastExec"));
     } else if (is(node, "InMemoryTableScanExec")) {
       int id = Caches.id(call(node, "relation"));
       return new Step.Cache(id, counted.contains(inputs.get(0)) || cacheIsComputed.test(id));
-    } else if (is(node, "EmptyRelationExec") || (is(node, "LocalTableScanExec") && flag(call(node, "rows"), "isEmpty"))) {
+    } else if (is(node, "EmptyRelationExec")
+        || (is(node, "LocalTableScanExec") && flag(call(node, "rows"), "isEmpty"))) {
       return new Step.Empty();
     }
-    List<LogicalPlan> sources = inputs.isEmpty() ? LogicalPlans.behind(node).map(LogicalPlans::sources).orElse(List.of()) : List.of();
-    if (sources.size() == 1 && !is(node, "V2CommandExec") && !is(node, "ExecutedCommandExec") && !is(node, "CommandResultExec")) {
+    List<LogicalPlan> sources =
+        inputs.isEmpty()
+            ? LogicalPlans.behind(node).map(LogicalPlans::sources).orElse(List.of())
+            : List.of();
+    if (sources.size() == 1
+        && !is(node, "V2CommandExec")
+        && !is(node, "ExecutedCommandExec")
+        && !is(node, "CommandResultExec")) {
       return scan(node, sources.get(0));
     }
     return Steps.of(node);
@@ -184,13 +220,27 @@ final class PlanConverter {
     }
     Object placeholder = call(inner, "plan");
     return !flag(placeholder, "onlyInBroadcast")
-        || Expressions.of(placeholder, "buildKeys").stream().flatMap(key -> key.parts(Expr.Kind.COLUMN).stream()).allMatch(column -> broadcastKeys.contains(column.id()));
+        || Expressions.of(placeholder, "buildKeys").stream()
+            .flatMap(key -> key.parts(Expr.Kind.COLUMN).stream())
+            .allMatch(column -> broadcastKeys.contains(column.id()));
   }
 
   private Operator limitShuffle(SparkPlan limit, Operator input) {
-    Step.Shuffle step = new Step.Shuffle(Step.Partitioning.SINGLE, List.of(), 1, Step.Cause.LIMIT, counts.traffic(limit, 1, false));
+    Step.Shuffle step =
+        new Step.Shuffle(
+            Step.Partitioning.SINGLE,
+            List.of(),
+            1,
+            Step.Cause.LIMIT,
+            counts.traffic(limit, 1, false));
     Operator.Schema schema = new Operator.Schema(input.schema().outputs(), List.of(), Map.of());
-    return new Operator(step, List.of(input), List.of(), schema, counts.sum(limit, "shuffleRecordsWritten"), Set.of());
+    return new Operator(
+        step,
+        List.of(input),
+        List.of(),
+        schema,
+        counts.sum(limit, "shuffleRecordsWritten"),
+        Set.of());
   }
 
   private long rows(SparkPlan node, Step step, List<Operator> inputs) {
@@ -200,31 +250,50 @@ final class PlanConverter {
       return number(call(node, "rows"), "size"); // Collected on the driver, with no task.
     }
     long own = counts.sum(node, "numOutputRows");
-    if (own != Operator.UNKNOWN || inputs.isEmpty() || step instanceof Step.Lambda || inputs.stream().anyMatch(input -> input.rows() == Operator.UNKNOWN)) {
+    if (own != Operator.UNKNOWN
+        || inputs.isEmpty()
+        || step instanceof Step.Lambda
+        || inputs.stream().anyMatch(input -> input.rows() == Operator.UNKNOWN)) {
       return own;
     }
     long in = inputs.stream().mapToLong(Operator::rows).sum();
     if (step instanceof Step.Limit limit) {
       return limit.rows() < 0 ? in : Math.min(in, limit.rows());
     }
-    return is(node, "SerializeFromObjectExec") || !(step instanceof Step.Other) ? in : Operator.UNKNOWN;
+    return is(node, "SerializeFromObjectExec") || !(step instanceof Step.Other)
+        ? in
+        : Operator.UNKNOWN;
   }
 
   /** An adaptive plan finds equal exchanges only as it runs. Before that, find them for it. */
   private Operator merged(SparkPlan node, Operator operator) {
-    int outline = operator.step() instanceof Step.Scan scan ? scan.table().id().hashCode() : node.getClass().hashCode();
+    int outline =
+        operator.step() instanceof Step.Scan scan
+            ? scan.table().id().hashCode()
+            : node.getClass().hashCode();
     for (Operator input : operator.inputs()) {
       outline = 31 * outline + outlines.getOrDefault(input, 0);
     }
     outlines.put(operator, outline);
-    if (!mergeEqualExchanges || !walk.place(node).adaptive() || !(is(node, "Exchange") || is(node, "SubqueryExec"))) {
+    if (!mergeEqualExchanges
+        || !walk.place(node).adaptive()
+        || !(is(node, "Exchange") || is(node, "SubqueryExec"))) {
       return operator;
     }
-    List<SparkPlan> alike = exchangesByOutline.computeIfAbsent(List.of(walk.place(node).cache(), outline), unused -> new ArrayList<>());
+    List<SparkPlan> alike =
+        exchangesByOutline.computeIfAbsent(
+            List.of(walk.place(node).cache(), outline), unused -> new ArrayList<>());
     for (SparkPlan earlier : alike) {
       if (earlier.sameResult(node)) {
         List<Long> ids = operator.schema().outputs();
-        Operator reuse = new Operator(new Step.Reuse(), List.of(operatorOf(earlier)), List.of(), Schemas.renamed(ids, ids, List.of(earlier)), Operator.UNKNOWN, Set.of());
+        Operator reuse =
+            new Operator(
+                new Step.Reuse(),
+                List.of(operatorOf(earlier)),
+                List.of(),
+                Schemas.renamed(ids, ids, List.of(earlier)),
+                Operator.UNKNOWN,
+                Set.of());
         outlines.put(reuse, outline);
         return reuse;
       }

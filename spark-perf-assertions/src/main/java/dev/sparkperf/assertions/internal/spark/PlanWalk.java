@@ -1,28 +1,32 @@
 package dev.sparkperf.assertions.internal.spark;
 
-import dev.sparkperf.assertions.internal.model.Graphs;
-import java.util.IdentityHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
-import org.apache.spark.sql.execution.SparkPlan;
 import static dev.sparkperf.assertions.internal.spark.Scala.call;
 import static dev.sparkperf.assertions.internal.spark.Scala.is;
 import static dev.sparkperf.assertions.internal.spark.Scala.typed;
 import static java.util.Objects.requireNonNull;
 
-/** Finds the plans that Spark hides behind nodes which look like leaves, and where each node lies. */
+import dev.sparkperf.assertions.internal.model.Graphs;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/**
+ * Finds the plans that Spark hides behind nodes which look like leaves, and where each node lies.
+ */
 final class PlanWalk {
   /**
+   * Where a node lies.
+   *
    * @param collected nothing above it runs in tasks, so a limit here gathers rows with no shuffle
    * @param cache the id of the cache that this node fills, or 0
    */
   record Place(boolean collected, boolean adaptive, int cache) {}
 
   private final boolean finalPlans;
-  private final Map<SparkPlan, Place> places = new IdentityHashMap<>();
-  private final Map<SparkPlan, List<SparkPlan>> inputs = new IdentityHashMap<>();
-  private final Map<SparkPlan, List<SparkPlan>> subqueries = new IdentityHashMap<>();
+  private final IdentityHashMap<SparkPlan, Place> places = new IdentityHashMap<>();
+  private final IdentityHashMap<SparkPlan, List<SparkPlan>> inputs = new IdentityHashMap<>();
+  private final IdentityHashMap<SparkPlan, List<SparkPlan>> subqueries = new IdentityHashMap<>();
 
   /** Walks adaptive plans either as they ended or as they began. */
   PlanWalk(boolean finalPlans) {
@@ -69,13 +73,24 @@ final class PlanWalk {
 
   private List<SparkPlan> enter(SparkPlan node) {
     List<SparkPlan> in = inputs.computeIfAbsent(node, this::findInputs);
-    // An adaptive pruning filter is a placeholder. It will reuse the join's broadcast, or be dropped.
-    List<SparkPlan> sub = subqueries.computeIfAbsent(node, unused -> typed(SparkPlan.class, node, "subqueries").stream().filter(plan -> !is(plan, "SubqueryAdaptiveBroadcastExec")).toList());
+    // An adaptive pruning filter is a placeholder. It will reuse the join's broadcast, or be
+    // dropped.
+    List<SparkPlan> sub =
+        subqueries.computeIfAbsent(
+            node,
+            unused ->
+                typed(SparkPlan.class, node, "subqueries").stream()
+                    .filter(plan -> !is(plan, "SubqueryAdaptiveBroadcastExec"))
+                    .toList());
     Place here = place(node);
     Place below =
         is(node, "InMemoryTableScanExec")
             ? new Place(false, false, Caches.id(call(node, "relation")))
-            : new Place(is(node, "SubqueryExec") || (here.collected && isWrapper(node) && !is(node, "InputAdapter")), here.adaptive || is(node, "AdaptiveSparkPlanExec"), here.cache);
+            : new Place(
+                is(node, "SubqueryExec")
+                    || (here.collected && isWrapper(node) && !is(node, "InputAdapter")),
+                here.adaptive || is(node, "AdaptiveSparkPlanExec"),
+                here.cache);
     in.forEach(input -> places.putIfAbsent(input, below));
     sub.forEach(subquery -> places.putIfAbsent(subquery, here));
     return sub.isEmpty() ? in : Stream.concat(in.stream(), sub.stream()).toList();

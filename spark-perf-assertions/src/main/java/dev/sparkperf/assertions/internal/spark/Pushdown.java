@@ -1,5 +1,11 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static dev.sparkperf.assertions.internal.spark.Scala.list;
+import static dev.sparkperf.assertions.internal.spark.Scala.text;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.internal.model.Expr;
 import dev.sparkperf.assertions.internal.model.Table;
 import java.util.List;
@@ -7,11 +13,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.spark.sql.internal.SQLConf;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static dev.sparkperf.assertions.internal.spark.Scala.list;
-import static dev.sparkperf.assertions.internal.spark.Scala.text;
-import static java.util.stream.Collectors.toCollection;
-import static java.util.stream.Collectors.toSet;
 
 /** Tells the filters that let a source skip data from those that it is merely offered. */
 final class Pushdown {
@@ -37,7 +38,9 @@ final class Pushdown {
         };
     Set<String> columns = new TreeSet<>();
     if (!setting.isEmpty() && Boolean.parseBoolean(conf.getConfString(setting))) {
-      dataFilters.stream().filter(filter -> !isInferred(filter)).forEach(filter -> columns.addAll(skippableBy(filter, table)));
+      dataFilters.stream()
+          .filter(filter -> !isInferred(filter))
+          .forEach(filter -> columns.addAll(skippableBy(filter, table)));
     }
     return columns;
   }
@@ -55,7 +58,9 @@ final class Pushdown {
   Set<String> ofAccepted(List<Object> filters, List<Expr> output) {
     Set<String> columns = new TreeSet<>();
     for (Object filter : filters) {
-      boolean notNull = is(filter, "IsNotNull") || (is(filter, "Predicate") && text(filter, "name").equals("IS_NOT_NULL"));
+      boolean notNull =
+          is(filter, "IsNotNull")
+              || (is(filter, "Predicate") && text(filter, "name").equals("IS_NOT_NULL"));
       for (Object reference : list(filter, "references")) {
         String column = reference.toString().replace("`", "");
         if (!notNull || isWrittenNotNull(column, output)) {
@@ -67,7 +72,8 @@ final class Pushdown {
   }
 
   boolean isWrittenNotNull(String column, List<Expr> output) {
-    return output.stream().anyMatch(out -> out.name().equals(column) && tables.isWrittenNotNull(out.id()));
+    return output.stream()
+        .anyMatch(out -> out.name().equals(column) && tables.isWrittenNotNull(out.id()));
   }
 
   private boolean isInferred(Expr filter) {
@@ -85,12 +91,20 @@ final class Pushdown {
       }
       return Stream.concat(left.stream(), right.stream()).collect(toSet());
     }
-    boolean test = filter.kind() == Expr.Kind.CALL
-        && (COMPARISONS.contains(filter.name()) || (STRING_TESTS.contains(filter.name()) && !table.format().equals("orc")));
-    List<Expr> varying = test ? filter.args().stream().filter(arg -> !arg.isConstant()).toList() : List.of(filter);
+    boolean test =
+        filter.kind() == Expr.Kind.CALL
+            && (COMPARISONS.contains(filter.name())
+                || (STRING_TESTS.contains(filter.name()) && !table.format().equals("orc")));
+    List<Expr> varying =
+        test ? filter.args().stream().filter(arg -> !arg.isConstant()).toList() : List.of(filter);
     if (varying.size() != 1) {
       return Set.of();
     }
-    return varying.get(0).path().filter(path -> varying.get(0).kind() == Expr.Kind.COLUMN || !table.isText()).stream().collect(toSet());
+    return varying
+        .get(0)
+        .path()
+        .filter(path -> varying.get(0).kind() == Expr.Kind.COLUMN || !table.isText())
+        .stream()
+        .collect(toSet());
   }
 }

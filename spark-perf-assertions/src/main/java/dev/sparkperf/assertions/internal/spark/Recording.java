@@ -1,5 +1,12 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.flag;
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static dev.sparkperf.assertions.internal.spark.Scala.text;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.Job;
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Operator;
@@ -21,17 +28,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.SparkPlan;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.flag;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static dev.sparkperf.assertions.internal.spark.Scala.text;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
-
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.LiveListenerBus;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
 
@@ -41,6 +41,7 @@ public final class Recording implements AutoCloseable {
   private static final String QUEUE = "sparkPerf";
 
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(2);
+
   /** A job that is rejected on submission takes an id and posts no event. */
   private static final Duration LONGEST_SUBMISSION = Duration.ofSeconds(2);
 
@@ -73,7 +74,9 @@ public final class Recording implements AutoCloseable {
     bus.post(new EventTally.Marker(tally, EventTally::open));
   }
 
-  /** Starts to watch a test's body. It overlaps any other recording, and skips {@link #unwatched}. */
+  /**
+   * Starts to watch a test's body. It overlaps any other recording, and skips {@link #unwatched}.
+   */
   public static Recording start(SparkSession spark) {
     return new Recording(spark, true);
   }
@@ -88,7 +91,11 @@ public final class Recording implements AutoCloseable {
     SparkContext context = Sessions.usable(spark).sparkContext();
     Thread owner = MEASURING.putIfAbsent(context, Thread.currentThread());
     if (owner != null && !owner.equals(Thread.currentThread())) {
-      throw new IllegalArgumentException("The thread \"" + owner.getName() + "\" is measuring a block on the same SparkContext, and their work cannot be told apart. Measure one block at a time.");
+      throw new IllegalArgumentException(
+          "The thread \""
+              + owner.getName()
+              + "\" is measuring a block on the same SparkContext, and their work cannot be told"
+              + " apart. Measure one block at a time.");
     }
     try (Recording recording = new Recording(spark, false)) {
       block.run();
@@ -119,7 +126,9 @@ public final class Recording implements AutoCloseable {
     try {
       requireRunning();
       awaitEvents();
-      QueryContext queries = new QueryContext(spark, assumed.stream().filter(AssumedSizes.openIn(spark)::contains).toList());
+      QueryContext queries =
+          new QueryContext(
+              spark, assumed.stream().filter(AssumedSizes.openIn(spark)::contains).toList());
       List<Action> actions = new RunConverter(queries).convert(tally.activities());
       return new Work(true, actions, caches(queries), queries.conditions());
     } finally {
@@ -131,7 +140,9 @@ public final class Recording implements AutoCloseable {
 
   /** The shuffles that the recorded jobs wrote or read. */
   Set<Integer> shuffleIds() {
-    return tally.activities().stream().flatMap(activity -> activity.shuffleIds.stream()).collect(toSet());
+    return tally.activities().stream()
+        .flatMap(activity -> activity.shuffleIds.stream())
+        .collect(toSet());
   }
 
   @Override
@@ -153,9 +164,13 @@ public final class Recording implements AutoCloseable {
     List<Object> stragglers = new ArrayList<>();
     for (Activity activity : tally.activities()) {
       if (activity.query != null && !activity.failed) {
-        for (SparkPlan node : new PlanWalk(true).from(activity.query.executedPlan(), new PlanWalk.Place(true, false, 0))) {
+        for (SparkPlan node :
+            new PlanWalk(true)
+                .from(activity.query.executedPlan(), new PlanWalk.Place(true, false, 0))) {
           if (is(node, "AdaptiveSparkPlanExec")) {
-            PlanWalk.startedStages(node).stream().filter(stage -> !flag(stage, "isMaterialized")).forEach(stage -> stragglers.add(call(stage, "materialize")));
+            PlanWalk.startedStages(node).stream()
+                .filter(stage -> !flag(stage, "isMaterialized"))
+                .forEach(stage -> stragglers.add(call(stage, "materialize")));
           }
         }
       }
@@ -176,57 +191,98 @@ public final class Recording implements AutoCloseable {
   private void awaitWhileBusy(BooleanSupplier done) {
     long events = tally.events();
     while (!await(done, watching ? LONGEST_WATCH : LONGEST_SILENCE)) {
- if (watching || tally.events() == events) {
-        throw new IllegalArgumentException("A job that the block started is still running and shows no sign of ending, so its counts are unknown. Wait for it, or stop it, inside the block.");
+      if (watching || tally.events() == events) {
+        throw new IllegalArgumentException(
+            "A job that the block started is still running and shows no sign of ending, so its"
+                + " counts are unknown. Wait for it, or stop it, inside the block.");
       }
       events = tally.events();
     }
   }
 
   private boolean await(BooleanSupplier done, Duration limit) {
-    BooleanSupplier over = () -> done.getAsBoolean() || dropped() > droppedBefore || context.isStopped() || Thread.currentThread().isInterrupted();
+    BooleanSupplier over =
+        () ->
+            done.getAsBoolean()
+                || dropped() > droppedBefore
+                || context.isStopped()
+                || Thread.currentThread().isInterrupted();
     try {
       if (!over.getAsBoolean()) {
-        Awaitility.await().pollInSameThread().dontCatchUncaughtExceptions().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).atMost(limit).until(over::getAsBoolean);
+        Awaitility.await()
+            .pollInSameThread()
+            .dontCatchUncaughtExceptions()
+            .pollDelay(Duration.ZERO)
+            .pollInterval(Duration.ofMillis(1))
+            .atMost(limit)
+            .until(over::getAsBoolean);
       }
     } catch (ConditionTimeoutException late) {
       return false;
     }
     if (Thread.interrupted()) {
-      throw Failures.<RuntimeException>rethrow(new InterruptedException("Interrupted while waiting for Spark's events"));
+      throw Failures.<RuntimeException>rethrow(
+          new InterruptedException("Interrupted while waiting for Spark's events"));
     }
     requireRunning();
     if (dropped() > droppedBefore) {
-      throw new IllegalArgumentException("Spark dropped " + Text.count(dropped() - droppedBefore, "event") + ", so the counts would be wrong. Raise spark.scheduler.listenerbus.eventqueue." + QUEUE + ".capacity.");
+      throw new IllegalArgumentException(
+          "Spark dropped "
+              + Text.count(dropped() - droppedBefore, "event")
+              + ", so the counts would be wrong. Raise spark.scheduler.listenerbus.eventqueue."
+              + QUEUE
+              + ".capacity.");
     }
     return true;
   }
 
   private void requireRunning() {
     if (context.isStopped()) {
-      throw new IllegalArgumentException("The SparkContext was stopped inside the block, so its work cannot be counted. Measure the code that comes before stop().");
+      throw new IllegalArgumentException(
+          "The SparkContext was stopped inside the block, so its work cannot be counted. Measure"
+              + " the code that comes before stop().");
     }
   }
 
   private long dropped() {
-    return bus.metrics().metricRegistry().counter("queue." + QUEUE + ".numDroppedEvents").getCount();
+    return bus.metrics()
+        .metricRegistry()
+        .counter("queue." + QUEUE + ".numDroppedEvents")
+        .getCount();
   }
 
   private List<Work.Cached> caches(QueryContext queries) {
     Map<Integer, Work.Cached> caches = new LinkedHashMap<>();
-    for (Caches.Entry entry : Stream.concat(cachedBefore.stream(), Caches.datasets(spark).stream()).toList()) {
+    for (Caches.Entry entry :
+        Stream.concat(cachedBefore.stream(), Caches.datasets(spark).stream()).toList()) {
       if (!caches.containsKey(entry.id())) {
         queries.tables().learn(entry.plan());
-        Operator plan = PlanConverter.planned(queries, false, id -> true).convert((SparkPlan) call(entry.relation(), "cachedPlan"));
+        Operator plan =
+            PlanConverter.planned(queries, false, id -> true)
+                .convert((SparkPlan) call(entry.relation(), "cachedPlan"));
         // A write to a cached table replaces its entry with an equal one.
-        boolean leaked = cachedBefore.stream().noneMatch(old -> old.plan().sameResult(entry.plan()));
-        caches.put(entry.id(), new Work.Cached(entry.id(), "a Dataset over " + Text.list(Plan.tablesUnder(plan)), Optional.of(plan), leaked));
+        boolean leaked =
+            cachedBefore.stream().noneMatch(old -> old.plan().sameResult(entry.plan()));
+        caches.put(
+            entry.id(),
+            new Work.Cached(
+                entry.id(),
+                "a Dataset over " + Text.list(Plan.tablesUnder(plan)),
+                Optional.of(plan),
+                leaked));
       }
     }
     List<Work.Cached> all = new ArrayList<>(caches.values());
     Caches.rdds(spark).stream()
         .filter(rdd -> !persistedBefore.contains(rdd))
-        .forEach(rdd -> all.add(new Work.Cached(rdd.id(), "the RDD from " + text(rdd, "getCreationSite"), Optional.empty(), true)));
+        .forEach(
+            rdd ->
+                all.add(
+                    new Work.Cached(
+                        rdd.id(),
+                        "the RDD from " + text(rdd, "getCreationSite"),
+                        Optional.empty(),
+                        true)));
     return all;
   }
 }

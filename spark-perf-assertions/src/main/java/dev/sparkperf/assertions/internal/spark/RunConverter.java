@@ -1,5 +1,9 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Graphs;
 import java.util.ArrayList;
@@ -13,13 +17,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 /** Groups what a listener saw into the user's actions, and converts each. */
 final class RunConverter {
   private final QueryContext context;
+
   /** The exchanges that have run in this block. */
   private final Set<SparkPlan> ranHere = Graphs.identitySet();
 
@@ -28,7 +30,12 @@ final class RunConverter {
   }
 
   List<Action> convert(List<Activity> all) {
-    List<Activity> activities = all.stream().filter(activity -> activity.query == null || !DeltaLake.isBookkeeping(activity.query.analyzed())).toList();
+    List<Activity> activities =
+        all.stream()
+            .filter(
+                activity ->
+                    activity.query == null || !DeltaLake.isBookkeeping(activity.query.analyzed()))
+            .toList();
     Map<Activity, Set<Long>> lazyPlans = new LinkedHashMap<>();
     Map<String, List<Activity>> groups = new LinkedHashMap<>();
     for (Activity activity : activities) {
@@ -45,16 +52,27 @@ final class RunConverter {
     Logics logics = new Logics(context.tables(), groups.size() > 1);
     List<Action> actions = new ArrayList<>();
     Set<Activity> claimed = new HashSet<>();
-    Map<List<Activity>, List<Activity>> feeders = new IdentityHashMap<>();
+    IdentityHashMap<List<Activity>, List<Activity>> feeders = new IdentityHashMap<>();
     for (List<Activity> group : groups.values()) {
-      List<Activity> feeding = lazyPlans.keySet().stream().filter(lazy -> !group.contains(lazy) && counted(group, requireNonNull(lazyPlans.get(lazy)))).toList();
+      List<Activity> feeding =
+          lazyPlans.keySet().stream()
+              .filter(
+                  lazy ->
+                      !group.contains(lazy) && counted(group, requireNonNull(lazyPlans.get(lazy))))
+              .toList();
       feeders.put(group, feeding);
       // Making the RDD ran the plan's adaptive stages. They are part of its first action.
-      feeding.stream().filter(lazy -> List.of(lazy).equals(groups.get(lazy.rootKey)) && claimed.add(lazy)).forEach(group::add);
+      feeding.stream()
+          .filter(lazy -> List.of(lazy).equals(groups.get(lazy.rootKey)) && claimed.add(lazy))
+          .forEach(group::add);
     }
     for (List<Activity> group : groups.values()) {
       if (!claimed.contains(group.get(0))) {
-        List<Activity> planned = Stream.concat(group.stream(), requireNonNull(feeders.get(group)).stream()).distinct().filter(activity -> activity.query != null).toList();
+        List<Activity> planned =
+            Stream.concat(group.stream(), requireNonNull(feeders.get(group)).stream())
+                .distinct()
+                .filter(activity -> activity.query != null)
+                .toList();
         actions.add(new ActionConverter(context, logics, ranHere, group, planned).convert());
       }
     }
@@ -63,7 +81,13 @@ final class RunConverter {
 
   /** Creating a view or setting an option is a SQL execution too, but no action. */
   private static boolean isWork(List<Activity> group) {
-    return group.stream().anyMatch(activity -> !activity.jobIds.isEmpty() || (activity.query != null && !activity.isLazy() && !isCommand(activity.query)));
+    return group.stream()
+        .anyMatch(
+            activity ->
+                !activity.jobIds.isEmpty()
+                    || (activity.query != null
+                        && !activity.isLazy()
+                        && !isCommand(activity.query)));
   }
 
   private static boolean isCommand(QueryExecution query) {
@@ -71,13 +95,16 @@ final class RunConverter {
   }
 
   private static boolean counted(List<Activity> group, Set<Long> metricIds) {
-    return group.stream().flatMap(activity -> activity.stages.stream()).anyMatch(stage -> !Collections.disjoint(metricIds, stage.metrics.keySet()));
+    return group.stream()
+        .flatMap(activity -> activity.stages.stream())
+        .anyMatch(stage -> !Collections.disjoint(metricIds, stage.metrics.keySet()));
   }
 
   private static Set<Long> metricIds(QueryExecution query) {
-    return new PlanWalk(true).from(query.executedPlan(), new PlanWalk.Place(true, false, 0)).stream()
-        .filter(node -> !PlanWalk.isWrapper(node) || is(node, "WholeStageCodegenExec"))
-        .flatMap(node -> Counts.metricIds(node).stream())
-        .collect(toSet());
+    return new PlanWalk(true)
+        .from(query.executedPlan(), new PlanWalk.Place(true, false, 0)).stream()
+            .filter(node -> !PlanWalk.isWrapper(node) || is(node, "WholeStageCodegenExec"))
+            .flatMap(node -> Counts.metricIds(node).stream())
+            .collect(toSet());
   }
 }

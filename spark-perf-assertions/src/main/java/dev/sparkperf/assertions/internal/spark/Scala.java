@@ -1,5 +1,8 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -12,8 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * Calls Spark by method name. A direct call compiles in the method's descriptor, which differs
@@ -66,7 +67,10 @@ final class Scala {
       }
     }
     throw new IllegalStateException(
-        "spark-perf does not support this version of Spark: " + target.getClass().getName() + " has no matching method " + name);
+        "spark-perf does not support this version of Spark: "
+            + target.getClass().getName()
+            + " has no matching method "
+            + name);
   }
 
   static boolean flag(Object target, String name, Object... args) {
@@ -104,7 +108,9 @@ final class Scala {
   }
 
   static Optional<Object> option(Object target, String name, Object... args) {
-    return call(target, name, args) instanceof scala.Some<?> some ? Optional.ofNullable(some.get()) : Optional.empty();
+    return call(target, name, args) instanceof scala.Some<?> some
+        ? Optional.ofNullable(some.get())
+        : Optional.empty();
   }
 
   static Map<Object, Object> map(Object target, String name) {
@@ -149,7 +155,9 @@ final class Scala {
   }
 
   private static List<Method> named(Method[] methods, String name) {
-    return Stream.of(methods).filter(method -> method.getName().equals(name) && method.trySetAccessible()).toList();
+    return Stream.of(methods)
+        .filter(method -> method.getName().equals(name) && method.trySetAccessible())
+        .toList();
   }
 
   private static boolean accepts(Method method, Object[] args) {

@@ -1,7 +1,16 @@
 package dev.sparkperf.assertions.internal.spark;
 
-import dev.sparkperf.assertions.internal.model.Expr;
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.flag;
+import static dev.sparkperf.assertions.internal.spark.Scala.has;
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static dev.sparkperf.assertions.internal.spark.Scala.list;
+import static dev.sparkperf.assertions.internal.spark.Scala.number;
+import static dev.sparkperf.assertions.internal.spark.Scala.option;
+import static dev.sparkperf.assertions.internal.spark.Scala.text;
+import static dev.sparkperf.assertions.internal.spark.Scala.typed;
 
+import dev.sparkperf.assertions.internal.model.Expr;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Table;
@@ -18,15 +27,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.StructType;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.flag;
-import static dev.sparkperf.assertions.internal.spark.Scala.has;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static dev.sparkperf.assertions.internal.spark.Scala.list;
-import static dev.sparkperf.assertions.internal.spark.Scala.number;
-import static dev.sparkperf.assertions.internal.spark.Scala.option;
-import static dev.sparkperf.assertions.internal.spark.Scala.text;
-import static dev.sparkperf.assertions.internal.spark.Scala.typed;
 
 /** Converts the physical scans of every kind of source. */
 final class Scans {
@@ -44,12 +44,18 @@ final class Scans {
    * @param ran whether Spark has listed the scan's files; asking earlier would run subqueries
    * @param willPrune whether a dynamic filter that is only planned will be applied
    */
-  Step.Scan convert(SparkPlan node, LogicalPlan leaf, Optional<Assumption> assumed, boolean ran, Predicate<Object> willPrune) {
+  Step.Scan convert(
+      SparkPlan node,
+      LogicalPlan leaf,
+      Optional<Assumption> assumed,
+      boolean ran,
+      Predicate<Object> willPrune) {
     Table table = tables.of(leaf);
     Object scan = has(node, "scan") ? call(node, "scan") : node;
     StructType read = node.schema();
     Optional<Set<String>> filtered = Optional.empty();
-    List<Object> partitionFilters = new ArrayList<>(has(node, "runtimeFilters") ? list(node, "runtimeFilters") : List.of());
+    List<Object> partitionFilters =
+        new ArrayList<>(has(node, "runtimeFilters") ? list(node, "runtimeFilters") : List.of());
     Set<String> pruned = new TreeSet<>();
     Step.Extent extent = Step.Extent.UNKNOWN;
     Optional<Object> index = Optional.empty();
@@ -58,17 +64,26 @@ final class Scans {
       boolean v1 = is(node, "FileSourceScanExec");
       index = Optional.of(v1 ? call(call(node, "relation"), "location") : call(scan, "fileIndex"));
       partitionFilters.addAll(list(scan, "partitionFilters"));
-      filtered = Optional.of(withoutInt96(pushdown.ofFiles(table, Expressions.of(scan, "dataFilters")), table, index.get()));
+      filtered =
+          Optional.of(
+              withoutInt96(
+                  pushdown.ofFiles(table, Expressions.of(scan, "dataFilters")),
+                  table,
+                  index.get()));
       extent = extent(node, scan, table, index.get(), ran);
     } else if (is(node, "RowDataSourceScanExec")) {
       List<Object> accepted = new ArrayList<>(list(node, "handledFilters"));
       accepted.addAll(list(call(node, "pushedDownOperators"), "pushedPredicates"));
-      filtered = Optional.of(pushdown.ofAccepted(accepted, Expressions.of(unscanned(leaf), "output")));
-      boolean serial = table.kind() == Table.Kind.JDBC && number(call(node, "rdd"), "getNumPartitions") == 1;
+      filtered =
+          Optional.of(pushdown.ofAccepted(accepted, Expressions.of(unscanned(leaf), "output")));
+      boolean serial =
+          table.kind() == Table.Kind.JDBC && number(call(node, "rdd"), "getNumPartitions") == 1;
       extent = new Step.Extent(Operator.UNKNOWN, Operator.UNKNOWN, 0, serial);
     } else if (Iceberg.isScan(scan)) {
       List<Expr> output = Expressions.of(unscanned(leaf), "output");
-      filtered = Optional.of(Iceberg.filteredColumns(scan, column -> pushdown.isWrittenNotNull(column, output)));
+      filtered =
+          Optional.of(
+              Iceberg.filteredColumns(scan, column -> pushdown.isWrittenNotNull(column, output)));
       filtered.get().stream().filter(table.columns().partitions()::contains).forEach(pruned::add);
       extent = ran ? Iceberg.extent(scan, table) : extent;
     } else if (is(node, "HiveTableScanExec")) {
@@ -76,12 +91,27 @@ final class Scans {
     } else if (table.kind() == Table.Kind.MEMORY || table.kind() == Table.Kind.RDD) {
       filtered = Optional.of(Set.of());
     }
-    pruned.addAll(pushdown.ofPartitions(partitionFilters.stream().filter(willPrune).map(Expressions::of).toList()));
+    pruned.addAll(
+        pushdown.ofPartitions(
+            partitionFilters.stream().filter(willPrune).map(Expressions::of).toList()));
 
     Set<Long> origin = new HashSet<>(Expressions.outputIds(unscanned(leaf)));
-    boolean prePartitioned = is(node, "RangeExec") || (is(node.outputPartitioning(), "SinglePartition$") && !is(leaf, "OneRowRelation"));
-    List<String> columns = Sources.leafFields(read).keySet().stream().filter(column -> !column.startsWith("_metadata.")).toList();
-    return new Step.Scan(table, columns, filtered, pruned, extent, size(leaf, table, assumed, index), origin, prePartitioned);
+    boolean prePartitioned =
+        is(node, "RangeExec")
+            || (is(node.outputPartitioning(), "SinglePartition$") && !is(leaf, "OneRowRelation"));
+    List<String> columns =
+        Sources.leafFields(read).keySet().stream()
+            .filter(column -> !column.startsWith("_metadata."))
+            .toList();
+    return new Step.Scan(
+        table,
+        columns,
+        filtered,
+        pruned,
+        extent,
+        size(leaf, table, assumed, index),
+        origin,
+        prePartitioned);
   }
 
   private static LogicalPlan unscanned(LogicalPlan leaf) {
@@ -89,15 +119,23 @@ final class Scans {
   }
 
   private Set<String> withoutInt96(Set<String> filtered, Table table, Object index) {
-    if (table.format().equals("parquet") && !Collections.disjoint(filtered, table.columns().times())) {
-      listedFiles(index).stream().findFirst().ifPresent(file -> filtered.removeAll(ParquetFooters.int96Columns(file, Sessions.state(spark).newHadoopConf())));
+    if (table.format().equals("parquet")
+        && !Collections.disjoint(filtered, table.columns().times())) {
+      listedFiles(index).stream()
+          .findFirst()
+          .ifPresent(
+              file ->
+                  filtered.removeAll(
+                      ParquetFooters.int96Columns(file, Sessions.state(spark).newHadoopConf())));
     }
     return filtered;
   }
 
   /** Only from an index that has listed its files already: the others would run a job for it. */
   private static List<String> listedFiles(Object index) {
-    return is(index, "PartitioningAwareFileIndex") ? typed(String.class, index, "inputFiles") : List.of();
+    return is(index, "PartitioningAwareFileIndex")
+        ? typed(String.class, index, "inputFiles")
+        : List.of();
   }
 
   /** Counts the files that were given to tasks, so after dynamic pruning and bucket pruning. */
@@ -108,15 +146,25 @@ final class Scans {
     }
     Set<String> files = new HashSet<>();
     Set<String> folders = new HashSet<>();
-    for (Object task : is(node, "FileSourceScanExec") ? list(call(node, "inputRDD"), "filePartitions") : list(node, "inputPartitions")) {
+    for (Object task :
+        is(node, "FileSourceScanExec")
+            ? list(call(node, "inputRDD"), "filePartitions")
+            : list(node, "inputPartitions")) {
       for (Object split : list(task, "files")) {
         String file = text(split, "filePath");
         files.add(file);
         // The second API keeps partition values only for the columns that are read.
-        folders.add(is(node, "FileSourceScanExec") ? text(split, "partitionValues") : file.substring(0, file.lastIndexOf('/')));
+        folders.add(
+            is(node, "FileSourceScanExec")
+                ? text(split, "partitionValues")
+                : file.substring(0, file.lastIndexOf('/')));
       }
     }
-    return new Step.Extent(files.size(), table.columns().partitions().isEmpty() ? Operator.UNKNOWN : folders.size(), unsplittable, false);
+    return new Step.Extent(
+        files.size(),
+        table.columns().partitions().isEmpty() ? Operator.UNKNOWN : folders.size(),
+        unsplittable,
+        false);
   }
 
   private int unsplittableFiles(Object scan, List<String> files) {
@@ -128,10 +176,14 @@ final class Scans {
       return flag(scan, "isSplitable", first) ? 0 : files.size();
     }
     Object relation = call(scan, "relation");
-    return flag(call(relation, "fileFormat"), "isSplitable", spark, call(relation, "options"), first) ? 0 : files.size();
+    return flag(
+            call(relation, "fileFormat"), "isSplitable", spark, call(relation, "options"), first)
+        ? 0
+        : files.size();
   }
 
-  private Step.Size size(LogicalPlan leaf, Table table, Optional<Assumption> assumed, Optional<Object> index) {
+  private Step.Size size(
+      LogicalPlan leaf, Table table, Optional<Assumption> assumed, Optional<Object> index) {
     if (assumed.isPresent()) {
       return new Step.Size(assumed.get().bytes(), true, Operator.UNKNOWN);
     }
@@ -141,9 +193,16 @@ final class Scans {
       return new Step.Size(Operator.UNKNOWN, false, Operator.UNKNOWN);
     }
     long bytes = (long) reported;
-    // A rough guess for plans, which have no counts: 1 KiB a file is metadata, a value takes 4 bytes.
-    long guess = Math.max(0, bytes - 1024L * index.map(found -> listedFiles(found).size()).orElse(0)) / (4L * Math.max(1, table.columns().all().size()));
-    long rows = option(stats, "rowCount").or(() -> option(leaf, "maxRows")).map(count -> ((Number) count).longValue()).orElse(guess);
+    // A rough guess for plans, which have no counts: 1 KiB a file is metadata, a value takes 4
+    // bytes.
+    long guess =
+        Math.max(0, bytes - 1024L * index.map(found -> listedFiles(found).size()).orElse(0))
+            / (4L * Math.max(1, table.columns().all().size()));
+    long rows =
+        option(stats, "rowCount")
+            .or(() -> option(leaf, "maxRows"))
+            .map(count -> ((Number) count).longValue())
+            .orElse(guess);
     return new Step.Size(bytes, false, rows);
   }
 }

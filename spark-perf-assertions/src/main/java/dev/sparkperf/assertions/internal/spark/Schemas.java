@@ -1,5 +1,9 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static dev.sparkperf.assertions.internal.spark.Scala.list;
+
 import dev.sparkperf.assertions.internal.model.Expr;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
@@ -7,9 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.execution.SparkPlan;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static dev.sparkperf.assertions.internal.spark.Scala.list;
 
 /** Finds how a physical operator derives its columns from those of its inputs. */
 final class Schemas {
@@ -30,13 +31,19 @@ final class Schemas {
     List<Expr> expressions;
     if (is(node, "GenerateExec")) {
       expressions = List.of(Expressions.of(call(node, "generator")));
-      list(node, "generatorOutput").forEach(column -> definitions.put(Expressions.id(column), expressions.get(0)));
+      list(node, "generatorOutput")
+          .forEach(column -> definitions.put(Expressions.id(column), expressions.get(0)));
     } else {
       expressions = Expressions.of(node, "expressions");
-      expressions.stream().filter(expression -> expression.kind() == Expr.Kind.ALIAS).forEach(alias -> definitions.put(alias.id(), alias.args().get(0)));
+      expressions.stream()
+          .filter(expression -> expression.kind() == Expr.Kind.ALIAS)
+          .forEach(alias -> definitions.put(alias.id(), alias.args().get(0)));
     }
     if (is(node, "ExpandExec")) {
-      List<List<Expr>> projections = list(node, "projections").stream().map(projection -> Expressions.of(projection, "toList")).toList();
+      List<List<Expr>> projections =
+          list(node, "projections").stream()
+              .map(projection -> Expressions.of(projection, "toList"))
+              .toList();
       byPosition(outputs, projections, definitions);
     } else if (step instanceof Step.Deserialize || step instanceof Step.Lambda) {
       Expr everything = Expr.call("object", Expressions.of(inputs.get(0), "output"));
@@ -48,11 +55,13 @@ final class Schemas {
   /** The columns {@code ids} are the inputs' columns under other ids. */
   static Operator.Schema renamed(List<Long> outputs, List<Long> ids, List<SparkPlan> inputs) {
     Map<Long, Expr> definitions = new HashMap<>();
-    byPosition(ids, inputs.stream().map(input -> Expressions.of(input, "output")).toList(), definitions);
+    byPosition(
+        ids, inputs.stream().map(input -> Expressions.of(input, "output")).toList(), definitions);
     return new Operator.Schema(outputs, List.of(), definitions);
   }
 
-  private static void byPosition(List<Long> ids, List<List<Expr>> alternatives, Map<Long, Expr> definitions) {
+  private static void byPosition(
+      List<Long> ids, List<List<Expr>> alternatives, Map<Long, Expr> definitions) {
     for (int i = 0; i < ids.size(); i++) {
       int position = i;
       List<Expr> options = alternatives.stream().map(columns -> columns.get(position)).toList();

@@ -1,21 +1,24 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
-import org.apache.spark.SparkContext;
-import org.apache.spark.sql.SparkSession;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.SparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.SparkListenerInterface;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.StreamingQuery;
 
-/** All that a test can change in a session and its context, apart from tables, and how to put it back. */
+/**
+ * All that a test can change in a session and its context, apart from tables, and how to put it
+ * back.
+ */
 public final class SessionSnapshot {
   private final SparkSession spark;
   private final List<Runnable> undo = new ArrayList<>();
@@ -41,7 +44,11 @@ public final class SessionSnapshot {
 
   private void keepStreams() {
     List<StreamingQuery> running = List.of(spark.streams().active());
-    undo.add(() -> Stream.of(spark.streams().active()).filter(query -> !running.contains(query)).forEach(query -> call(query, "stop")));
+    undo.add(
+        () ->
+            Stream.of(spark.streams().active())
+                .filter(query -> !running.contains(query))
+                .forEach(query -> call(query, "stop")));
   }
 
   private void keepSettings() {
@@ -66,7 +73,8 @@ public final class SessionSnapshot {
     undo.add(
         () -> {
           spark.catalog().setCurrentCatalog(currentCatalog);
-          if (!spark.catalog().currentDatabase().equals(database) && spark.catalog().databaseExists(database)) {
+          if (!spark.catalog().currentDatabase().equals(database)
+              && spark.catalog().databaseExists(database)) {
             call(spark.catalog(), "setCurrentDatabase", database);
           }
         });
@@ -82,14 +90,29 @@ public final class SessionSnapshot {
           }
           for (Caches.Entry removed : missingFrom(Caches.datasets(spark), datasets)) {
             Object builder = call(removed.relation(), "cacheBuilder");
-            call(Caches.manager(spark), "cacheQuery", spark, removed.plan(), call(builder, "tableName"), call(builder, "storageLevel"));
+            call(
+                Caches.manager(spark),
+                "cacheQuery",
+                spark,
+                removed.plan(),
+                call(builder, "tableName"),
+                call(builder, "storageLevel"));
           }
-          Caches.rdds(spark).stream().filter(rdd -> !rdds.contains(rdd)).forEach(rdd -> rdd.unpersist(true));
+          Caches.rdds(spark).stream()
+              .filter(rdd -> !rdds.contains(rdd))
+              .forEach(rdd -> rdd.unpersist(true));
         });
   }
 
-  private static List<Caches.Entry> missingFrom(List<Caches.Entry> reference, List<Caches.Entry> entries) {
-    return entries.stream().filter(entry -> reference.stream().noneMatch(other -> other.id() == entry.id() || other.plan().sameResult(entry.plan()))).toList();
+  private static List<Caches.Entry> missingFrom(
+      List<Caches.Entry> reference, List<Caches.Entry> entries) {
+    return entries.stream()
+        .filter(
+            entry ->
+                reference.stream()
+                    .noneMatch(
+                        other -> other.id() == entry.id() || other.plan().sameResult(entry.plan())))
+        .toList();
   }
 
   private void keepContext() {
@@ -103,15 +126,22 @@ public final class SessionSnapshot {
     undo.add(
         () -> {
           Map<String, String> now = entries(hadoop);
-          now.keySet().stream().filter(key -> !before.containsKey(key) && isSetByCode(hadoop, key)).forEach(hadoop::unset);
-          before.entrySet().stream().filter(entry -> !entry.getValue().equals(now.get(entry.getKey()))).forEach(entry -> hadoop.set(entry.getKey(), entry.getValue()));
+          now.keySet().stream()
+              .filter(key -> !before.containsKey(key) && isSetByCode(hadoop, key))
+              .forEach(hadoop::unset);
+          before.entrySet().stream()
+              .filter(entry -> !entry.getValue().equals(now.get(entry.getKey())))
+              .forEach(entry -> hadoop.set(entry.getKey(), entry.getValue()));
         });
 
     List<SparkListenerInterface> listeners = List.copyOf(context.listenerBus().listeners());
     undo.add(
         () ->
             List.copyOf(context.listenerBus().listeners()).stream()
-                .filter(listener -> !listeners.contains(listener) && !listener.getClass().getName().startsWith("org.apache.spark."))
+                .filter(
+                    listener ->
+                        !listeners.contains(listener)
+                            && !listener.getClass().getName().startsWith("org.apache.spark."))
                 .forEach(context::removeSparkListener));
   }
 

@@ -1,19 +1,18 @@
 package dev.sparkperf.assertions.internal.spark;
 
-import java.util.Optional;
-import org.apache.spark.SparkContext;
 import static dev.sparkperf.assertions.internal.spark.Scala.call;
 import static dev.sparkperf.assertions.internal.spark.Scala.option;
+import static java.util.Objects.requireNonNull;
 
 import dev.sparkperf.assertions.internal.model.Conditions;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.internal.SQLConf;
-import static java.util.Objects.requireNonNull;
-
 import org.apache.spark.sql.internal.SessionState;
 
 /** Access to a session's state, for sessions that have any in this JVM. */
@@ -24,7 +23,8 @@ public final class Sessions {
   public static SparkSession usable(SparkSession spark) {
     if (requireNonNull(spark, "spark").getClass().getName().contains(".connect.")) {
       throw new IllegalArgumentException(
-          "This is a Spark Connect session. Its plans and task events stay on the server, where spark-perf cannot see them. Use a classic session in tests.");
+          "This is a Spark Connect session. Its plans and task events stay on the server, where"
+              + " spark-perf cannot see them. Use a classic session in tests.");
     }
     if (spark.sparkContext().isStopped()) {
       throw new IllegalArgumentException("This session's SparkContext has been stopped.");
@@ -37,7 +37,8 @@ public final class Sessions {
     SparkSession spark = usable(requireNonNull(data, "dataset").sparkSession());
     if (data.isStreaming()) {
       throw new IllegalArgumentException(
-          "This is a streaming Dataset, which has no plan until it starts. Pass the same transformation over a batch Dataset, or run the query inside assertThatRun.");
+          "This is a streaming Dataset, which has no plan until it starts. Pass the same"
+              + " transformation over a batch Dataset, or run the query inside assertThatRun.");
     }
     return spark;
   }
@@ -75,7 +76,12 @@ public final class Sessions {
       settings.putAll(assumption.changedSettings());
     }
     SQLConf conf = conf(spark);
-    return new Conditions(spark.version(), conf.caseSensitiveAnalysis(), conf.autoBroadcastJoinThreshold(), sizes, settings);
+    return new Conditions(
+        spark.version(),
+        conf.caseSensitiveAnalysis(),
+        conf.autoBroadcastJoinThreshold(),
+        sizes,
+        settings);
   }
 
   public static Conditions conditions(SparkSession spark) {

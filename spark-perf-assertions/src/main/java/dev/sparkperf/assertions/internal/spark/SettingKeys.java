@@ -1,16 +1,16 @@
 package dev.sparkperf.assertions.internal.spark;
 
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import org.apache.spark.sql.internal.SQLConf;
 import static dev.sparkperf.assertions.internal.spark.Scala.call;
 import static dev.sparkperf.assertions.internal.spark.Scala.typed;
 import static java.util.Objects.requireNonNull;
 
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.spark.internal.config.ConfigEntry;
+import org.apache.spark.sql.internal.SQLConf;
 
 /** What Spark knows about its own settings. */
 public final class SettingKeys {
@@ -38,7 +38,9 @@ public final class SettingKeys {
     if (entry == null) {
       LevenshteinDistance typos = new LevenshteinDistance(2);
       return KNOWN.keySet().stream()
-          .filter(known -> typos.apply(known.toLowerCase(Locale.ROOT), key.toLowerCase(Locale.ROOT)) >= 0)
+          .filter(
+              known ->
+                  typos.apply(known.toLowerCase(Locale.ROOT), key.toLowerCase(Locale.ROOT)) >= 0)
           .findFirst()
           .map(known -> "Spark has no such setting. Did you mean " + known + "?");
     }
@@ -60,7 +62,8 @@ public final class SettingKeys {
     Scala.singleton("org.apache.spark.sql.internal.SQLConf");
     Scala.singleton("org.apache.spark.sql.internal.StaticSQLConf");
     Map<String, ConfigEntry<?>> known = new TreeMap<>();
-    for (Object value : ((Map<?, ?>) call(Scala.singleton(ConfigEntry.class.getName()), "knownConfigs")).values()) {
+    for (Object value :
+        ((Map<?, ?>) call(Scala.singleton(ConfigEntry.class.getName()), "knownConfigs")).values()) {
       ConfigEntry<?> entry = (ConfigEntry<?>) value;
       known.put(entry.key(), entry);
       typed(String.class, entry, "alternatives").forEach(older -> known.put(older, entry));

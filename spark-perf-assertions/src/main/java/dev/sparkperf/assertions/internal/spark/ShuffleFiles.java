@@ -1,16 +1,16 @@
 package dev.sparkperf.assertions.internal.spark;
 
-import java.util.List;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import org.apache.spark.SparkEnv;
-import org.apache.spark.TaskContext;
-import org.jspecify.annotations.Nullable;
 import static dev.sparkperf.assertions.internal.spark.Scala.call;
 import static dev.sparkperf.assertions.internal.spark.Scala.is;
 import static dev.sparkperf.assertions.internal.spark.Scala.number;
 
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counts the rows in each partition of a shuffle by reading its files, with no job. Once partitions
@@ -33,7 +33,10 @@ final class ShuffleFiles implements Supplier<List<Long>> {
   public synchronized List<Long> get() {
     if (rows == null) {
       try {
-        rows = dependency.rdd().context().isStopped() ? List.of() : IntStream.range(0, partitions).mapToObj(this::count).toList();
+        rows =
+            dependency.rdd().context().isStopped()
+                ? List.of()
+                : IntStream.range(0, partitions).mapToObj(this::count).toList();
       } catch (Exception e) {
         if (!is(e, "FetchFailedException")) {
           throw e;
@@ -46,7 +49,15 @@ final class ShuffleFiles implements Supplier<List<Long>> {
 
   private long count(int partition) {
     TaskContext task = (TaskContext) call(Scala.singleton(TaskContext.class.getName()), "empty");
-    Object reader = call(call(SparkEnv.get(), "shuffleManager"), "getReader", dependency.shuffleHandle(), partition, partition + 1, task, call(task.taskMetrics(), "createTempShuffleReadMetrics"));
+    Object reader =
+        call(
+            call(SparkEnv.get(), "shuffleManager"),
+            "getReader",
+            dependency.shuffleHandle(),
+            partition,
+            partition + 1,
+            task,
+            call(task.taskMetrics(), "createTempShuffleReadMetrics"));
     try {
       return number(call(reader, "read"), "size");
     } finally {

@@ -1,19 +1,19 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.flag;
+
 import dev.sparkperf.assertions.internal.model.Table;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.flag;
-
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Finds the assumption for a source, by what the assumed names mean in the session right now. */
 final class SizeMatcher {
@@ -30,8 +30,13 @@ final class SizeMatcher {
       Optional<CatalogTable> known = lookUp(spark, assumption.table());
       if (known.isPresent() && known.get().tableType().name().equals("VIEW")) {
         String name = known.get().identifier().unquotedString();
-        if (!tables.addView(name, spark.table(known.get().identifier().quotedString()).queryExecution().analyzed())) {
-          throw new IllegalArgumentException("Cannot assume a size for the view \"" + name + "\", which reads several tables. Name those tables.");
+        if (!tables.addView(
+            name,
+            spark.table(known.get().identifier().quotedString()).queryExecution().analyzed())) {
+          throw new IllegalArgumentException(
+              "Cannot assume a size for the view \""
+                  + name
+                  + "\", which reads several tables. Name those tables.");
         }
       } else {
         known.ifPresent(table -> locations.put(assumption, Sources.location(table)));
@@ -44,7 +49,9 @@ final class SizeMatcher {
     Table table = tables.of(leaf);
     Assumption latest = null;
     for (Assumption assumption : assumptions) {
-      boolean matches = table.isNamed(assumption.table(), caseSensitive) || locations.getOrDefault(assumption, List.of()).contains(table.id());
+      boolean matches =
+          table.isNamed(assumption.table(), caseSensitive)
+              || locations.getOrDefault(assumption, List.of()).contains(table.id());
       assumption.saw(table, matches);
       latest = matches ? assumption : latest;
     }
@@ -61,6 +68,9 @@ final class SizeMatcher {
       identifier = new TableIdentifier(name);
     }
     boolean exists = flag(catalog, "isTempView", identifier) || catalog.tableExists(identifier);
-    return exists ? Optional.of((CatalogTable) call(catalog, "getTempViewOrPermanentTableMetadata", identifier)) : Optional.empty();
+    return exists
+        ? Optional.of(
+            (CatalogTable) call(catalog, "getTempViewOrPermanentTableMetadata", identifier))
+        : Optional.empty();
   }
 }

@@ -1,21 +1,20 @@
 package dev.sparkperf.assertions.internal.spark;
 
-import java.util.IdentityHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.execution.SparkPlan;
 import static dev.sparkperf.assertions.internal.spark.Scala.call;
 import static dev.sparkperf.assertions.internal.spark.Scala.is;
 import static dev.sparkperf.assertions.internal.spark.Scala.option;
 
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.AttributeMap;
 import org.apache.spark.sql.catalyst.plans.logical.ColumnStat;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 import scala.Option;
 import scala.math.BigInt;
@@ -58,7 +57,7 @@ final class SizeRules {
 
   /** Resizes the sources that have an assumption, and says whether there were any. */
   static boolean resize(SparkSession spark, LogicalPlan plan, SizeMatcher matcher) {
-    Map<LogicalPlan, BigInt> sizes = new IdentityHashMap<>();
+    IdentityHashMap<LogicalPlan, BigInt> sizes = new IdentityHashMap<>();
     for (LogicalPlan leaf : LogicalPlans.sources(plan)) {
       if (is(leaf, "InMemoryRelation")) {
         Caches.logicalPlan(spark, leaf)

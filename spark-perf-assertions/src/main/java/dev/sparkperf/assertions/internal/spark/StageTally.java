@@ -1,5 +1,11 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static dev.sparkperf.assertions.internal.spark.Scala.list;
+import static dev.sparkperf.assertions.internal.spark.Scala.option;
+import static dev.sparkperf.assertions.internal.spark.Scala.text;
+import static dev.sparkperf.assertions.internal.spark.Scala.typed;
+
 import dev.sparkperf.assertions.internal.model.Stage;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -11,12 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.LongStream;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static dev.sparkperf.assertions.internal.spark.Scala.list;
-import static dev.sparkperf.assertions.internal.spark.Scala.option;
-import static dev.sparkperf.assertions.internal.spark.Scala.text;
-import static dev.sparkperf.assertions.internal.spark.Scala.typed;
-
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.AccumulableInfo;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
@@ -26,17 +26,21 @@ import org.apache.spark.storage.RDDInfo;
 /** Sums the successful tasks of one stage. A partition counts once, however often it was tried. */
 final class StageTally {
   /** The SQL metrics that are kept for each task. All others are only summed. */
-  private static final Set<String> PER_TASK = Set.of("records read", "local bytes read", "remote bytes read");
+  private static final Set<String> PER_TASK =
+      Set.of("records read", "local bytes read", "remote bytes read");
 
   final int id;
   final int jobId;
   final Optional<Integer> shuffleId;
   final Set<Integer> parentShuffleIds;
   final Map<Long, Long> metrics = new HashMap<>();
+
   /** The metrics that count an operator's output, and so prove that there is a plan. */
   final Set<Long> rowMetrics = new HashSet<>();
+
   /** The RDD operation that reads a shuffle here, and its number of partitions. */
   String shuffleOperation = "";
+
   int shufflePartitions;
   long shuffleBytesWritten;
 
@@ -99,7 +103,8 @@ final class StageTally {
       return;
     }
     done.set(partition);
-    rows.set(partition, task.inputMetrics().recordsRead() + task.shuffleReadMetrics().recordsRead());
+    rows.set(
+        partition, task.inputMetrics().recordsRead() + task.shuffleReadMetrics().recordsRead());
     shuffleRows.set(partition, task.shuffleReadMetrics().recordsRead());
     shuffleBytes.set(partition, task.shuffleReadMetrics().totalBytesRead());
     shuffleRowsWritten += task.shuffleWriteMetrics().recordsWritten();
@@ -109,7 +114,10 @@ final class StageTally {
     spilledBytes += Math.max(task.memoryBytesSpilled(), task.diskBytesSpilled());
     for (Object element : list(end.taskInfo(), "accumulables")) {
       AccumulableInfo metric = (AccumulableInfo) element;
-      if (metric.metadata().isDefined() && metric.name().isDefined() && metric.update().isDefined() && metric.update().get() instanceof Long value) {
+      if (metric.metadata().isDefined()
+          && metric.name().isDefined()
+          && metric.update().isDefined()
+          && metric.update().get() instanceof Long value) {
         metrics.merge(metric.id(), value, Long::sum);
         if (PER_TASK.contains(metric.name().get())) {
           metricsPerTask.computeIfAbsent(metric.id(), unused -> new Series()).set(partition, value);
@@ -137,7 +145,16 @@ final class StageTally {
   }
 
   Stage toStage() {
-    Stage.Totals totals = new Stage.Totals(rows.sum() - shuffleRows.sum(), shuffleRows.sum(), shuffleBytes.sum(), shuffleRowsWritten, shuffleBytesWritten, outputRecords, resultBytes, spilledBytes);
+    Stage.Totals totals =
+        new Stage.Totals(
+            rows.sum() - shuffleRows.sum(),
+            shuffleRows.sum(),
+            shuffleBytes.sum(),
+            shuffleRowsWritten,
+            shuffleBytesWritten,
+            outputRecords,
+            resultBytes,
+            spilledBytes);
     return new Stage(id, jobId, rows.at(done), operations, totals);
   }
 }

@@ -1,13 +1,5 @@
 package dev.sparkperf.assertions.internal.spark;
 
-import dev.sparkperf.assertions.JoinStrategy;
-import dev.sparkperf.assertions.internal.model.Expr;
-import dev.sparkperf.assertions.internal.model.Step;
-import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
-import java.util.Set;
-import org.apache.spark.sql.execution.SparkPlan;
 import static dev.sparkperf.assertions.internal.spark.Scala.call;
 import static dev.sparkperf.assertions.internal.spark.Scala.flag;
 import static dev.sparkperf.assertions.internal.spark.Scala.has;
@@ -17,6 +9,15 @@ import static dev.sparkperf.assertions.internal.spark.Scala.number;
 import static dev.sparkperf.assertions.internal.spark.Scala.option;
 import static dev.sparkperf.assertions.internal.spark.Scala.text;
 
+import dev.sparkperf.assertions.JoinStrategy;
+import dev.sparkperf.assertions.internal.model.Expr;
+import dev.sparkperf.assertions.internal.model.Step;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.execution.SparkPlan;
+
 /** Converts the physical operators whose meaning needs no counts and no context. */
 final class Steps {
   private Steps() {}
@@ -25,8 +26,12 @@ final class Steps {
     if (is(node, "BaseJoinExec")) {
       return join(node);
     } else if (is(node, "BaseAggregateExec")) {
-      List<String> functions = Expressions.of(node, "aggregateExpressions").stream().map(Expr::name).toList();
-      return new Step.Aggregate(Expressions.of(node, "groupingExpressions"), functions, option(node, "requiredChildDistributionExpressions").isEmpty());
+      List<String> functions =
+          Expressions.of(node, "aggregateExpressions").stream().map(Expr::name).toList();
+      return new Step.Aggregate(
+          Expressions.of(node, "groupingExpressions"),
+          functions,
+          option(node, "requiredChildDistributionExpressions").isEmpty());
     } else if (is(node, "FilterExec")) {
       return new Step.Filter(Expressions.of(call(node, "condition")));
     } else if (is(node, "ProjectExec")) {
@@ -47,9 +52,12 @@ final class Steps {
       return new Step.Deserialize();
     } else if (has(node, "func")) {
       return new Step.Lambda("typed " + words(node).replace(" elements", ""));
-    } else if (is(node, "DataWritingCommandExec") || is(node, "V2TableWriteExec") || is(node, "V1FallbackWriters")) {
+    } else if (is(node, "DataWritingCommandExec")
+        || is(node, "V2TableWriteExec")
+        || is(node, "V1FallbackWriters")) {
       return write(node);
-    } else if (is(node, "ExecutedCommandExec") && is(call(node, "cmd"), "SaveIntoDataSourceCommand")) {
+    } else if (is(node, "ExecutedCommandExec")
+        && is(call(node, "cmd"), "SaveIntoDataSourceCommand")) {
       return new Step.Write("", List.of(), false);
     }
     return new Step.Other(words(node));
@@ -58,7 +66,11 @@ final class Steps {
   static Step.Shuffle shuffle(SparkPlan exchange, Step.Traffic traffic) {
     Object partitioning = exchange.outputPartitioning();
     int partitions = exchange.outputPartitioning().numPartitions();
-    Step.Cause cause = text(exchange, "shuffleOrigin").startsWith("REPARTITION") || text(exchange, "shuffleOrigin").startsWith("REBALANCE") ? Step.Cause.REPARTITION : Step.Cause.REQUIRED;
+    Step.Cause cause =
+        text(exchange, "shuffleOrigin").startsWith("REPARTITION")
+                || text(exchange, "shuffleOrigin").startsWith("REBALANCE")
+            ? Step.Cause.REPARTITION
+            : Step.Cause.REQUIRED;
     Step.Partitioning kind = Step.Partitioning.CUSTOM;
     if (is(partitioning, "HashPartitioning")) {
       kind = Step.Partitioning.HASH;
@@ -69,7 +81,8 @@ final class Steps {
     } else if (is(partitioning, "RoundRobinPartitioning")) {
       kind = Step.Partitioning.ROUND_ROBIN;
     }
-    List<Expr> keys = is(partitioning, "Expression") ? Expressions.of(partitioning, "children") : List.of();
+    List<Expr> keys =
+        is(partitioning, "Expression") ? Expressions.of(partitioning, "children") : List.of();
     return new Step.Shuffle(kind, keys, partitions, cause, traffic);
   }
 
@@ -84,19 +97,29 @@ final class Steps {
     } else if (is(node, "BroadcastNestedLoopJoinExec")) {
       strategy = JoinStrategy.NESTED_LOOP;
     }
-    int buildSide = has(node, "buildSide") ? (is(call(node, "buildSide"), "BuildLeft$") ? 0 : 1) : -1;
+    int buildSide =
+        has(node, "buildSide") ? (is(call(node, "buildSide"), "BuildLeft$") ? 0 : 1) : -1;
     String type = spaced(text(call(node, "joinType"), "productPrefix")).replace(" join", "");
-    List<List<Expr>> keys = List.of(Expressions.of(node, "leftKeys"), Expressions.of(node, "rightKeys"));
+    List<List<Expr>> keys =
+        List.of(Expressions.of(node, "leftKeys"), Expressions.of(node, "rightKeys"));
     return new Step.Join(strategy, type, buildSide, keys, droppedHint(node, strategy, buildSide));
   }
 
   /** A hint counts as dropped only if Spark followed neither side's. */
   private static String droppedHint(SparkPlan node, JoinStrategy strategy, int buildSide) {
-    Optional<Object> hints = LogicalPlans.behind(node).filter(logical -> is(logical, "Join")).map(join -> call(join, "hint"));
+    Optional<Object> hints =
+        LogicalPlans.behind(node)
+            .filter(logical -> is(logical, "Join"))
+            .map(join -> call(join, "hint"));
     String dropped = "";
     for (int side = 0; side < 2; side++) {
       String accessor = side == 0 ? "leftHint" : "rightHint";
-      String hint = hints.flatMap(both -> option(both, accessor)).flatMap(info -> option(info, "strategy")).map(Object::toString).orElse("");
+      String hint =
+          hints
+              .flatMap(both -> option(both, accessor))
+              .flatMap(info -> option(info, "strategy"))
+              .map(Object::toString)
+              .orElse("");
       Set<JoinStrategy> wanted =
           switch (hint) {
             case "broadcast" -> Set.of(JoinStrategy.BROADCAST_HASH, JoinStrategy.NESTED_LOOP);
@@ -117,10 +140,12 @@ final class Steps {
   private static Step.Write write(SparkPlan node) {
     if (has(node, "cmd") && is(call(node, "cmd"), "InsertIntoHadoopFsRelationCommand")) {
       Object command = call(node, "cmd");
-      String path = Sources.pathOf(((org.apache.hadoop.fs.Path) call(command, "outputPath")).toUri());
+      String path =
+          Sources.pathOf(((org.apache.hadoop.fs.Path) call(command, "outputPath")).toUri());
       return new Step.Write(path, Expressions.of(command, "partitionColumns"), true);
     }
-    boolean noop = has(node, "write") && call(node, "write").getClass().getName().contains(".noop.");
+    boolean noop =
+        has(node, "write") && call(node, "write").getClass().getName().contains(".noop.");
     return new Step.Write("", List.of(), noop || has(node, "cmd"));
   }
 

@@ -1,5 +1,10 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.is;
+import static dev.sparkperf.assertions.internal.spark.Scala.option;
+import static dev.sparkperf.assertions.internal.spark.Scala.text;
+
 import dev.sparkperf.assertions.internal.model.Expr;
 import dev.sparkperf.assertions.internal.model.Table;
 import java.util.HashMap;
@@ -11,10 +16,6 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.is;
-import static dev.sparkperf.assertions.internal.spark.Scala.option;
-import static dev.sparkperf.assertions.internal.spark.Scala.text;
 
 /** Names the sources of a session's queries: by what they are, and by the views over them. */
 final class Tables {
@@ -23,13 +24,18 @@ final class Tables {
 
   private final Set<View> views = new LinkedHashSet<>();
   private final Map<List<Long>, Set<String>> viewsAbove = new HashMap<>();
+
   /** Descriptions from before optimization, which prunes nested fields from a relation. */
   private final Map<String, Table> unpruned = new HashMap<>();
-  private final Map<LogicalPlan, Table> described = new IdentityHashMap<>();
+
+  private final IdentityHashMap<LogicalPlan, Table> described = new IdentityHashMap<>();
   private final Set<Long> writtenNotNull = new HashSet<>();
 
   Tables(SparkSession spark) {
-    TempViews.of(spark).forEach((name, view) -> option(view, "plan").ifPresent(plan -> addView(name, (LogicalPlan) plan)));
+    TempViews.of(spark)
+        .forEach(
+            (name, view) ->
+                option(view, "plan").ifPresent(plan -> addView(name, (LogicalPlan) plan)));
   }
 
   /** Takes note of the views and full schemas in an analysed plan. */
@@ -44,10 +50,16 @@ final class Tables {
         if (!registered) {
           addView(name, node);
         }
-        LogicalPlans.sources(node).forEach(leaf -> viewsAbove.computeIfAbsent(Expressions.outputIds(leaf), unused -> new HashSet<>()).add(name));
+        LogicalPlans.sources(node)
+            .forEach(
+                leaf ->
+                    viewsAbove
+                        .computeIfAbsent(Expressions.outputIds(leaf), unused -> new HashSet<>())
+                        .add(name));
       } else if (is(node, "Filter")) {
         Expressions.of(call(node, "condition")).conjuncts().stream()
-            .filter(part -> part.isCall("isnotnull") && part.args().get(0).kind() == Expr.Kind.COLUMN)
+            .filter(
+                part -> part.isCall("isnotnull") && part.args().get(0).kind() == Expr.Kind.COLUMN)
             .forEach(part -> writtenNotNull.add(part.args().get(0).id()));
       }
     }
@@ -76,12 +88,23 @@ final class Tables {
       List<Long> ids = Expressions.outputIds(leaf);
       Set<String> above = viewsAbove.getOrDefault(ids, Set.of());
       // A self-join renews the ids, and then equal rows are all there is to go by.
-      View own = over.stream().filter(view -> view.columnIds.equals(ids) || above.contains(view.name)).findFirst().orElse(over.get(0));
+      View own =
+          over.stream()
+              .filter(view -> view.columnIds.equals(ids) || above.contains(view.name))
+              .findFirst()
+              .orElse(over.get(0));
       over = over.stream().filter(view -> view.columnIds.equals(own.columnIds)).toList();
       id += " " + own.name;
     }
     List<String> names = over.stream().map(View::name).sorted().toList();
-    return new Table(id, seen.kind(), seen.format(), seen.names(), names, seen.paths(), unpruned.getOrDefault(seen.id(), seen).columns());
+    return new Table(
+        id,
+        seen.kind(),
+        seen.format(),
+        seen.names(),
+        names,
+        seen.paths(),
+        unpruned.getOrDefault(seen.id(), seen).columns());
   }
 
   private Table describe(LogicalPlan leaf) {

@@ -1,12 +1,13 @@
 package dev.sparkperf.assertions.internal.spark;
 
-import java.util.Map;
-import java.util.TreeMap;
-import org.apache.spark.sql.SparkSession;
 import static dev.sparkperf.assertions.internal.spark.Scala.call;
 import static dev.sparkperf.assertions.internal.spark.Scala.list;
 import static dev.sparkperf.assertions.internal.spark.Scala.option;
 import static dev.sparkperf.assertions.internal.spark.Scala.text;
+
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.spark.sql.SparkSession;
 
 /** A session's temporary views, local and global. */
 final class TempViews {
@@ -21,7 +22,8 @@ final class TempViews {
     }
     Object global = call(catalog, "globalTempViewManager");
     for (Object name : list(global, "listViewNames", "*")) {
-      option(global, "get", name).ifPresent(view -> views.put(text(global, "database") + "." + name, view));
+      option(global, "get", name)
+          .ifPresent(view -> views.put(text(global, "database") + "." + name, view));
     }
     return views;
   }

@@ -1,16 +1,16 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.option;
+
 import dev.sparkperf.assertions.Job;
 import dev.sparkperf.assertions.internal.model.Work;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
-import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.option;
-
-import org.apache.spark.MapOutputTrackerMaster;
 
 /** Runs work for the clock, so that no run gains from the one before. */
 public final class TimedRuns {
@@ -37,8 +37,11 @@ public final class TimedRuns {
         timed,
         recording -> {
           Work work = recording.finish();
-          MapOutputTrackerMaster tracker = (MapOutputTrackerMaster) spark.sparkContext().env().mapOutputTracker();
-          recording.shuffleIds().stream().filter(tracker::containsShuffle).forEach(tracker::unregisterAllMapAndMergeOutput);
+          MapOutputTrackerMaster tracker =
+              (MapOutputTrackerMaster) spark.sparkContext().env().mapOutputTracker();
+          recording.shuffleIds().stream()
+              .filter(tracker::containsShuffle)
+              .forEach(tracker::unregisterAllMapAndMergeOutput);
           return new Run(nanos.get(), work);
         });
   }
@@ -53,6 +56,7 @@ public final class TimedRuns {
 
   /** The id of the cache that holds exactly this Dataset. */
   public static Optional<Integer> cacheOf(Dataset<?> data) {
-    return option(Caches.manager(Sessions.of(data)), "lookupCachedData", data).map(entry -> Caches.id(call(entry, "cachedRepresentation")));
+    return option(Caches.manager(Sessions.of(data)), "lookupCachedData", data)
+        .map(entry -> Caches.id(call(entry, "cachedRepresentation")));
   }
 }

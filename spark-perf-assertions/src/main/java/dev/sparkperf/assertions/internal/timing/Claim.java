@@ -4,7 +4,8 @@ package dev.sparkperf.assertions.internal.timing;
 public record Claim(boolean speedup, double factor, String candidate, String reference) {
   public Claim {
     if (!(factor > 0) || Double.isInfinite(factor)) {
-      throw new IllegalArgumentException("The factor must be a finite number above zero, but was " + factor + ".");
+      throw new IllegalArgumentException(
+          "The factor must be a finite number above zero, but was " + factor + ".");
     }
   }
 
@@ -18,7 +19,9 @@ public record Claim(boolean speedup, double factor, String candidate, String ref
 
   /** The figure that the factor limits. */
   double ratio(long candidateNanos, long referenceNanos) {
-    return speedup ? (double) referenceNanos / candidateNanos : (double) candidateNanos / referenceNanos;
+    return speedup
+        ? (double) referenceNanos / candidateNanos
+        : (double) candidateNanos / referenceNanos;
   }
 
   boolean isMetBy(double ratio) {

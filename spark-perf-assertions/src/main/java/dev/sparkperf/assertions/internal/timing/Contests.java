@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.timing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sparkperf.assertions.Job;
 import dev.sparkperf.assertions.Timing;
 import dev.sparkperf.assertions.internal.model.Action;
@@ -19,7 +21,6 @@ import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
-import static java.util.Objects.requireNonNull;
 
 /** Sets up the sides of each timed assertion, and proves on every run that they did their work. */
 public final class Contests {
@@ -28,17 +29,32 @@ public final class Contests {
 
   private Contests() {}
 
-  public static Pairs jobs(SparkSession spark, Claim claim, Job candidate, Job reference, Timing timing) {
-    return Recording.unwatched(spark, () -> Race.live(timing).run(claim, side(spark, claim.candidate(), candidate, work -> {}), side(spark, claim.reference(), reference, work -> {})));
+  public static Pairs jobs(
+      SparkSession spark, Claim claim, Job candidate, Job reference, Timing timing) {
+    return Recording.unwatched(
+        spark,
+        () ->
+            Race.live(timing)
+                .run(
+                    claim,
+                    side(spark, claim.candidate(), candidate, work -> {}),
+                    side(spark, claim.reference(), reference, work -> {})));
   }
 
-  public static Pairs datasets(Claim claim, Dataset<?> candidate, Dataset<?> reference, Timing timing) {
+  public static Pairs datasets(
+      Claim claim, Dataset<?> candidate, Dataset<?> reference, Timing timing) {
     requireUncached(candidate, claim.candidate());
     requireUncached(reference, claim.reference());
-    return jobs(Sessions.of(candidate), claim, () -> TimedRuns.drain(candidate), () -> TimedRuns.drain(reference), timing);
+    return jobs(
+        Sessions.of(candidate),
+        claim,
+        () -> TimedRuns.drain(candidate),
+        () -> TimedRuns.drain(reference),
+        timing);
   }
 
-  public static <T> Pairs cache(Dataset<T> data, Consumer<Dataset<T>> action, double factor, Timing timing) {
+  public static <T> Pairs cache(
+      Dataset<T> data, Consumer<Dataset<T>> action, double factor, Timing timing) {
     Claim claim = new Claim(true, factor, "reading the cache", "computing");
     requireNonNull(action, "action");
     requireUncached(data, "the Dataset");
@@ -48,9 +64,26 @@ public final class Contests {
     Dataset<T> cached = TimedRuns.twin(data, mark).cache();
     try {
       int id = TimedRuns.cacheOf(cached).orElseThrow();
-      Function<Work, List<Step.Cache>> reads = work -> work.measured(Step.Cache.class).stream().map(site -> site.step(Step.Cache.class)).filter(cache -> cache.id() == id).toList();
-      Consumer<Work> readsCache = work -> require(!reads.apply(work).isEmpty() && reads.apply(work).stream().noneMatch(Step.Cache::computed), "The action did not read from the cache. It must run on the Dataset that it is given, and leave it cached.");
-      Consumer<Work> computes = work -> require(reads.apply(work).isEmpty() && work.caches().stream().noneMatch(Work.Cached::leaked), "The action caches or keeps its Dataset, so the other side would not compute it afresh.");
+      Function<Work, List<Step.Cache>> reads =
+          work ->
+              work.measured(Step.Cache.class).stream()
+                  .map(site -> site.step(Step.Cache.class))
+                  .filter(cache -> cache.id() == id)
+                  .toList();
+      Consumer<Work> readsCache =
+          work ->
+              require(
+                  !reads.apply(work).isEmpty()
+                      && reads.apply(work).stream().noneMatch(Step.Cache::computed),
+                  "The action did not read from the cache. It must run on the Dataset that it is"
+                      + " given, and leave it cached.");
+      Consumer<Work> computes =
+          work ->
+              require(
+                  reads.apply(work).isEmpty()
+                      && work.caches().stream().noneMatch(Work.Cached::leaked),
+                  "The action caches or keeps its Dataset, so the other side would not compute it"
+                      + " afresh.");
       return Recording.unwatched(
           spark,
           () -> {
@@ -58,7 +91,11 @@ public final class Contests {
             // A new Dataset for each run, since one that has run keeps its plan and broadcasts.
             return race.run(
                 claim,
-                side(spark, claim.candidate(), () -> action.accept(TimedRuns.twin(data, mark)), readsCache),
+                side(
+                    spark,
+                    claim.candidate(),
+                    () -> action.accept(TimedRuns.twin(data, mark)),
+                    readsCache),
                 side(spark, claim.reference(), () -> computeOnce(data, action), computes));
           });
     } finally {
@@ -73,7 +110,8 @@ public final class Contests {
     action.accept(fresh);
     if (TimedRuns.cacheOf(fresh).isPresent()) {
       fresh.unpersist(true);
-      throw new IllegalArgumentException("The action caches its Dataset itself. Leave that to the assertion.");
+      throw new IllegalArgumentException(
+          "The action caches its Dataset itself. Leave that to the assertion.");
     }
   }
 
@@ -83,18 +121,37 @@ public final class Contests {
     requireUncached(udf, "the UDF side");
     long inBuiltin = udfs(Planner.plan(builtin));
     long inUdf = udfs(Planner.plan(udf));
-    require(inBuiltin <= inUdf, "The sides look swapped: the first has more UDFs than the second. Pass the built-in first.");
-    require(inUdf > 0, "The UDF side has no UDF left after optimization. Select the UDF's result, or filter on it.");
-    require(inBuiltin < inUdf, "The built-in side has as many UDFs as the UDF side. To compare two UDFs, use assertSpeedupAtLeast.");
+    require(
+        inBuiltin <= inUdf,
+        "The sides look swapped: the first has more UDFs than the second. Pass the built-in"
+            + " first.");
+    require(
+        inUdf > 0,
+        "The UDF side has no UDF left after optimization. Select the UDF's result, or filter on"
+            + " it.");
+    require(
+        inBuiltin < inUdf,
+        "The built-in side has as many UDFs as the UDF side. To compare two UDFs, use"
+            + " assertSpeedupAtLeast.");
     SparkSession spark = Sessions.of(builtin);
     Race race = Race.live(timing);
-    Consumer<Work> callsUdf = work -> require(udfs(work) > inBuiltin, "No task ran the UDF: its result came from a cache, or the optimizer evaluated it over in-memory rows. Read the fixture from files or a range.");
+    Consumer<Work> callsUdf =
+        work ->
+            require(
+                udfs(work) > inBuiltin,
+                "No task ran the UDF: its result came from a cache, or the optimizer evaluated it"
+                    + " over in-memory rows. Read the fixture from files or a range.");
     return Recording.unwatched(
         spark,
         () -> {
           Optional<String> difference = SameRows.difference(builtin, udf);
-          require(difference.isEmpty(), "The two sides must give the same rows, but " + difference.orElse("") + ".");
-          return race.run(claim, side(spark, claim.candidate(), () -> TimedRuns.drain(builtin), work -> {}), side(spark, claim.reference(), () -> TimedRuns.drain(udf), callsUdf));
+          require(
+              difference.isEmpty(),
+              "The two sides must give the same rows, but " + difference.orElse("") + ".");
+          return race.run(
+              claim,
+              side(spark, claim.candidate(), () -> TimedRuns.drain(builtin), work -> {}),
+              side(spark, claim.reference(), () -> TimedRuns.drain(udf), callsUdf));
         });
   }
 
@@ -103,23 +160,44 @@ public final class Contests {
     return () -> {
       TimedRuns.Run run = TimedRuns.time(spark, job);
       Work work = run.work();
-      require(work.userActions().stream().anyMatch(action -> !action.effects().stages().isEmpty()), "No task ran for " + name + ", so there is nothing to time. It needs an action, over data that has rows.");
+      require(
+          work.userActions().stream().anyMatch(action -> !action.effects().stages().isEmpty()),
+          "No task ran for "
+              + name
+              + ", so there is nothing to time. It needs an action, over data that has rows.");
       proof.accept(work);
       for (Action action : work.userActions()) {
-        require(action.logic().removed().isEmpty(), "Cannot time " + name + ". " + action.logic().removed());
-        require(!isFoldedAway(action), "Cannot time " + name + ": the optimizer evaluated it over in-memory rows, and left the tasks nothing to do. Read the fixture from files or a range.");
-        require(!reusesBroadcast(action), "Cannot time " + name + ": its Dataset kept a broadcast from an earlier run. Build the Dataset inside the job.");
+        require(
+            action.logic().removed().isEmpty(),
+            "Cannot time " + name + ". " + action.logic().removed());
+        require(
+            !isFoldedAway(action),
+            "Cannot time "
+                + name
+                + ": the optimizer evaluated it over in-memory rows, and left the tasks nothing to"
+                + " do. Read the fixture from files or a range.");
+        require(
+            !reusesBroadcast(action),
+            "Cannot time "
+                + name
+                + ": its Dataset kept a broadcast from an earlier run. Build the Dataset inside the"
+                + " job.");
       }
       return run.nanos();
     };
   }
 
   private static boolean isFoldedAway(Action action) {
-    return !action.logic().foldedUdfs().isEmpty() && action.plan().active().stream().allMatch(operator -> operator.udfs().isEmpty()) && action.plan().active(Step.Cache.class).isEmpty();
+    return !action.logic().foldedUdfs().isEmpty()
+        && action.plan().active().stream().allMatch(operator -> operator.udfs().isEmpty())
+        && action.plan().active(Step.Cache.class).isEmpty();
   }
 
   private static boolean reusesBroadcast(Action action) {
-    return action.blindSpot().equals(Optional.of(Action.BlindSpot.RAN_BEFORE)) && action.plan().all().stream().anyMatch(operator -> operator.is(Step.Broadcast.class) && operator.has(Operator.Trait.IDLE));
+    return action.blindSpot().equals(Optional.of(Action.BlindSpot.RAN_BEFORE))
+        && action.plan().all().stream()
+            .anyMatch(
+                operator -> operator.is(Step.Broadcast.class) && operator.has(Operator.Trait.IDLE));
   }
 
   private static long udfs(Work work) {
@@ -127,7 +205,12 @@ public final class Contests {
   }
 
   private static void requireUncached(Dataset<?> data, String name) {
-    require(TimedRuns.cacheOf(data).isEmpty(), "Cannot time " + name + ": it is already cached, so no run would compute it. Call unpersist() first; assertCacheSpeedupAtLeast does its own caching.");
+    require(
+        TimedRuns.cacheOf(data).isEmpty(),
+        "Cannot time "
+            + name
+            + ": it is already cached, so no run would compute it. Call unpersist() first;"
+            + " assertCacheSpeedupAtLeast does its own caching.");
   }
 
   private static void require(boolean condition, String otherwise) {

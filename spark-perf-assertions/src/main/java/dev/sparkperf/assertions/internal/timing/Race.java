@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.timing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sparkperf.assertions.Timing;
 import dev.sparkperf.assertions.internal.model.Text;
 import java.time.Duration;
@@ -8,7 +10,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Runs two sides in pairs until a claim is decided. A JVM's speed drifts for dozens of runs, and a
@@ -18,7 +19,11 @@ public record Race(Timing timing, Random order, LongSupplier clock, Consumer<Str
   private static final long NANOS_BETWEEN_REPORTS = Duration.ofSeconds(10).toNanos();
 
   public static Race live(Timing timing) {
-    return new Race(requireNonNull(timing, "timing"), new Random(), System::nanoTime, line -> System.out.println("spark-perf: " + line));
+    return new Race(
+        requireNonNull(timing, "timing"),
+        new Random(),
+        System::nanoTime,
+        line -> System.out.println("spark-perf: " + line));
   }
 
   /** Each side runs once when asked, and gives the nanoseconds that it took. */
@@ -38,12 +43,27 @@ public record Race(Timing timing, Random order, LongSupplier clock, Consumer<Str
       Pairs pairs = new Pairs(claim, List.copyOf(candidateNanos), List.copyOf(referenceNanos));
       long now = clock.getAsLong();
       boolean outOfTime = Duration.ofNanos(now - start).compareTo(timing.budget()) >= 0;
-      if (pair >= timing.minPairs() && (pairs.isDecided() || pair >= timing.maxPairs() || outOfTime)) {
+      if (pair >= timing.minPairs()
+          && (pairs.isDecided() || pair >= timing.maxPairs() || outOfTime)) {
         return pairs;
       }
       if (now - reported >= NANOS_BETWEEN_REPORTS) {
         reported = now;
-        progress.accept("timing " + claim.candidate() + " against " + claim.reference() + ": " + (pair > 0 ? "pair " + pair + " of at most " + timing.maxPairs() + ", " + Text.ratio(pairs.ratio()) + " so far" : "warming up"));
+        progress.accept(
+            "timing "
+                + claim.candidate()
+                + " against "
+                + claim.reference()
+                + ": "
+                + (pair > 0
+                    ? "pair "
+                        + pair
+                        + " of at most "
+                        + timing.maxPairs()
+                        + ", "
+                        + Text.ratio(pairs.ratio())
+                        + " so far"
+                    : "warming up"));
       }
     }
   }

@@ -1,5 +1,9 @@
 package dev.sparkperf.assertions.internal.timing;
 
+import static dev.sparkperf.assertions.Verdicts.assertRefused;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sparkperf.assertions.Timing;
 import dev.sparkperf.assertions.internal.model.Conditions;
 import dev.sparkperf.assertions.internal.model.Work;
@@ -20,9 +24,6 @@ import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static dev.sparkperf.assertions.Verdicts.assertRefused;
-import static java.util.stream.Collectors.groupingBy;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The decision rule, on a fake clock. */
 class RaceTest {
@@ -31,7 +32,8 @@ class RaceTest {
   private final StringBuilder order = new StringBuilder();
 
   private Pairs race(Claim claim, Timing timing, LongSupplier candidate, LongSupplier reference) {
-    return new Race(timing, new Random(1), clock::get, progress::add).run(claim, ticking('c', candidate), ticking('r', reference));
+    return new Race(timing, new Random(1), clock::get, progress::add)
+        .run(claim, ticking('c', candidate), ticking('r', reference));
   }
 
   private LongSupplier ticking(char name, LongSupplier millis) {
@@ -50,53 +52,100 @@ class RaceTest {
 
   @Test
   void decidesAClearCaseInSixPairsAfterAWarmUp() {
-    Pairs pairs = race(Claim.faster(2), Timing.defaults(), cycle(9000, 100, 100, 100, 100, 100, 100), cycle(300));
+    Pairs pairs =
+        race(
+            Claim.faster(2),
+            Timing.defaults(),
+            cycle(9000, 100, 100, 100, 100, 100, 100),
+            cycle(300));
     assertThat(pairs.candidateNanos()).hasSize(6).containsOnly(100_000_000L);
     assertThat(pairs.holds()).isTrue();
     assertThat(order.toString()).hasSize(14).matches("(cr|rc)+").doesNotMatch("(cr)+|(rc)+");
     assertThat(race(Claim.faster(3), Timing.defaults(), cycle(100), cycle(300)).holds()).isTrue();
-    assertThat(race(Claim.faster(3.01), Timing.defaults(), cycle(100), cycle(300)).holds()).isFalse();
-    assertThat(race(Claim.notSlower(3), Timing.defaults(), cycle(300), cycle(100)).holds()).isTrue();
-    assertThat(race(Claim.notSlower(2.99), Timing.defaults(), cycle(300), cycle(100)).holds()).isFalse();
+    assertThat(race(Claim.faster(3.01), Timing.defaults(), cycle(100), cycle(300)).holds())
+        .isFalse();
+    assertThat(race(Claim.notSlower(3), Timing.defaults(), cycle(300), cycle(100)).holds())
+        .isTrue();
+    assertThat(race(Claim.notSlower(2.99), Timing.defaults(), cycle(300), cycle(100)).holds())
+        .isFalse();
   }
 
   @ParameterizedTest
   @CsvSource({"0, 6", "1, 10", "2, 13", "3, 15", "4, 18"})
   void needsMorePairsForEachOutlier(int outliers, int expected) {
     AtomicInteger run = new AtomicInteger();
-    Pairs pairs = race(Claim.faster(2), Timing.defaults().withWarmUpPairs(0), () -> run.getAndIncrement() < outliers ? 900 : 100, cycle(300));
+    Pairs pairs =
+        race(
+            Claim.faster(2),
+            Timing.defaults().withWarmUpPairs(0),
+            () -> run.getAndIncrement() < outliers ? 900 : 100,
+            cycle(300));
     assertThat(pairs.count()).isEqualTo(expected);
     assertThat(List.of(pairs.low(), pairs.ratio(), pairs.high())).containsOnly(3.0);
   }
 
   @Test
   void letsTheMedianDecideACloseCallAndSaysSo() {
-    Pairs pairs = race(Claim.faster(2), Timing.defaults(), cycle(90, 105, 110, 95, 102), cycle(200));
-    assertThat(pairs.verdict().toResult("check", new Work(false, List.of(), List.of(), new Conditions("4", false, 0, Map.of(), Map.of()))).message())
-        .startsWith("Expected the candidate to be at least 2.00x as fast as the reference, but measured 1.96x.")
-        .contains("102.0 ms for the candidate, 200.0 ms for the reference", "95% interval 1.90x to 2.11x", "pairs      : 30", "close call : yes");
+    Pairs pairs =
+        race(Claim.faster(2), Timing.defaults(), cycle(90, 105, 110, 95, 102), cycle(200));
+    assertThat(
+            pairs
+                .verdict()
+                .toResult(
+                    "check",
+                    new Work(
+                        false,
+                        List.of(),
+                        List.of(),
+                        new Conditions("4", false, 0, Map.of(), Map.of())))
+                .message())
+        .startsWith(
+            "Expected the candidate to be at least 2.00x as fast as the reference, but measured"
+                + " 1.96x.")
+        .contains(
+            "102.0 ms for the candidate, 200.0 ms for the reference",
+            "95% interval 1.90x to 2.11x",
+            "pairs      : 30",
+            "close call : yes");
   }
 
   @Test
   void aSpeedupHasToStandOutFromTheNoise() {
-    Pairs pairs = race(Claim.faster(1.1), Timing.defaults(), cycle(80, 120, 80, 120, 80), cycle(100));
+    Pairs pairs =
+        race(Claim.faster(1.1), Timing.defaults(), cycle(80, 120, 80, 120, 80), cycle(100));
     assertThat(pairs.ratio()).isEqualTo(1.25);
     assertThat(pairs.holds()).isFalse();
-    assertThat(race(Claim.faster(1.1), Timing.defaults(), cycle(80, 95, 80, 95, 80), cycle(100)).holds()).isTrue();
+    assertThat(
+            race(Claim.faster(1.1), Timing.defaults(), cycle(80, 95, 80, 95, 80), cycle(100))
+                .holds())
+        .isTrue();
   }
 
   @Test
   void keepsToItsLimitsAndReportsProgress() {
-    assertThat(race(Claim.faster(2), Timing.defaults().withPairs(9, 12), cycle(1), cycle(9)).count()).isEqualTo(9);
-    assertThat(race(Claim.faster(2), Timing.defaults().withPairs(9, 12), cycle(1, 9), cycle(9)).count()).isEqualTo(12);
+    assertThat(
+            race(Claim.faster(2), Timing.defaults().withPairs(9, 12), cycle(1), cycle(9)).count())
+        .isEqualTo(9);
+    assertThat(
+            race(Claim.faster(2), Timing.defaults().withPairs(9, 12), cycle(1, 9), cycle(9))
+                .count())
+        .isEqualTo(12);
     assertThat(progress).isEmpty();
-    assertThat(race(Claim.faster(2), Timing.defaults().withBudget(Duration.ofSeconds(1)), cycle(1000, 9000), cycle(9000)).count()).isEqualTo(6);
+    assertThat(
+            race(
+                    Claim.faster(2),
+                    Timing.defaults().withBudget(Duration.ofSeconds(1)),
+                    cycle(1000, 9000),
+                    cycle(9000))
+                .count())
+        .isEqualTo(6);
     assertThat(progress).anyMatch(line -> line.contains("pair 3 of at most 30"));
   }
 
   @Test
   void refusesLimitsThatAllowNoVerdict() {
-    DoubleStream.of(Double.NaN, Double.POSITIVE_INFINITY, 0, -1).forEach(factor -> assertRefused(() -> Claim.faster(factor), "finite number above zero"));
+    DoubleStream.of(Double.NaN, Double.POSITIVE_INFINITY, 0, -1)
+        .forEach(factor -> assertRefused(() -> Claim.faster(factor), "finite number above zero"));
     assertRefused(() -> Timing.defaults().withPairs(5, 9), "at least 6");
     assertRefused(() -> Timing.defaults().withPairs(9, 8), "below the minimum");
     assertRefused(() -> Timing.defaults().withWarmUpPairs(-1), "negative");
@@ -108,9 +157,12 @@ class RaceTest {
     record Truth(Claim claim, String candidate, String reference, boolean holds) {}
     List<Truth> truths =
         List.of(
-            new Truth(Claim.faster(1.1), "A", "A2", false), new Truth(Claim.faster(1.1), "A2", "A", false),
-            new Truth(Claim.notSlower(1.25), "A", "A2", true), new Truth(Claim.notSlower(1.25), "A2", "A", true),
-            new Truth(Claim.faster(1.25), "A", "C", true), new Truth(Claim.faster(1.5), "A", "B", false));
+            new Truth(Claim.faster(1.1), "A", "A2", false),
+                new Truth(Claim.faster(1.1), "A2", "A", false),
+            new Truth(Claim.notSlower(1.25), "A", "A2", true),
+                new Truth(Claim.notSlower(1.25), "A2", "A", true),
+            new Truth(Claim.faster(1.25), "A", "C", true),
+                new Truth(Claim.faster(1.5), "A", "B", false));
     int windows = 0;
     int wrong = 0;
     for (String file : List.of("quiet1", "quiet2", "noisy1", "noisy2")) {
@@ -123,17 +175,29 @@ class RaceTest {
           // A late window has fewer rounds left, which only makes the verdict harder.
           Timing timing = Timing.defaults().withPairs(6, Math.min(30, rounds - start - 1));
           windows++;
-          wrong += new Race(timing, new Random(start), () -> 0, line -> {}).run(truth.claim, candidate::next, reference::next).holds() == truth.holds ? 0 : 1;
+          wrong +=
+              new Race(timing, new Random(start), () -> 0, line -> {})
+                          .run(truth.claim, candidate::next, reference::next)
+                          .holds()
+                      == truth.holds
+                  ? 0
+                  : 1;
         }
       }
     }
-    System.out.println("Replay of recorded timings: " + wrong + " wrong verdicts in " + windows + " windows");
+    System.out.println(
+        "Replay of recorded timings: " + wrong + " wrong verdicts in " + windows + " windows");
     assertThat(windows).isGreaterThan(500);
     assertThat(wrong).isLessThanOrEqualTo(windows / 100);
   }
 
   private static Map<String, List<Long>> recorded(String name) throws IOException {
-    return Files.readAllLines(Path.of("src/test/resources/timing", name + ".csv")).stream().skip(1).map(line -> line.split(",", -1))
-        .collect(groupingBy(cells -> cells[1], Collectors.mapping(cells -> Long.valueOf(cells[2]), Collectors.toList())));
+    return Files.readAllLines(Path.of("src/test/resources/timing", name + ".csv")).stream()
+        .skip(1)
+        .map(line -> line.split(",", -1))
+        .collect(
+            groupingBy(
+                cells -> cells[1],
+                Collectors.mapping(cells -> Long.valueOf(cells[2]), Collectors.toList())));
   }
 }

@@ -1,5 +1,8 @@
 package dev.sparkperf.junit.internal.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.sparkperf.assertions.internal.result.AtomicFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -16,14 +19,11 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
 import org.apache.commons.io.FileUtils;
 
 /**
- * The tests of one run as they come in, one JSON line each, in a file for each JVM. So the forks need
- * no channel to each other, memory does not grow, and a killed fork loses at most one line.
+ * The tests of one run as they come in, one JSON line each, in a file for each JVM. So the forks
+ * need no channel to each other, memory does not grow, and a killed fork loses at most one line.
  */
 final class Journal {
   private static final String OWN_FILE = UUID.randomUUID() + ".jsonl";
@@ -66,7 +66,11 @@ final class Journal {
   }
 
   void append(TestEntry entry) throws IOException {
-    Files.write(run.resolve(OWN_FILE), ReportFiles.line(entry), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    Files.write(
+        run.resolve(OWN_FILE),
+        ReportFiles.line(entry),
+        StandardOpenOption.CREATE,
+        StandardOpenOption.APPEND);
   }
 
   /** The last word on each test. */
@@ -74,9 +78,24 @@ final class Journal {
     Map<String, TestEntry> latest = new HashMap<>();
     Map<String, Integer> starts = new HashMap<>();
     try (Stream<Path> files = Files.list(run)) {
-      for (Path file : files.filter(path -> path.toString().endsWith(".jsonl")).sorted(Comparator.comparingLong(path -> path.toFile().lastModified())).toList()) {
+      for (Path file :
+          files
+              .filter(path -> path.toString().endsWith(".jsonl"))
+              .sorted(Comparator.comparingLong(path -> path.toFile().lastModified()))
+              .toList()) {
         for (String line : new String(Files.readAllBytes(file), UTF_8).lines().toList()) {
-          parse(line).ifPresent(entry -> latest.put(entry.id(), entry.withAttempts(Math.max(1, starts.merge(entry.id(), entry.outcome() == TestEntry.Outcome.UNFINISHED ? 1 : 0, Integer::sum)))));
+          parse(line)
+              .ifPresent(
+                  entry ->
+                      latest.put(
+                          entry.id(),
+                          entry.withAttempts(
+                              Math.max(
+                                  1,
+                                  starts.merge(
+                                      entry.id(),
+                                      entry.outcome() == TestEntry.Outcome.UNFINISHED ? 1 : 0,
+                                      Integer::sum)))));
         }
       }
     }
@@ -96,7 +115,10 @@ final class Journal {
     Path file = run.resolve(fileName(baseline.toString().toLowerCase(Locale.ROOT)) + ".claim");
     return locked(
         () -> {
-          Claim standing = Files.exists(file) ? ReportFiles.JSON.readValue(file.toFile(), Claim.class).orLater(own) : own;
+          Claim standing =
+              Files.exists(file)
+                  ? ReportFiles.JSON.readValue(file.toFile(), Claim.class).orLater(own)
+                  : own;
           AtomicFiles.write(file, ReportFiles.JSON.writeValueAsString(standing));
           return standing;
         });
@@ -106,7 +128,11 @@ final class Journal {
   <T> T locked(Action<T> action) throws IOException {
     synchronized (Journal.class) {
       boolean interrupted = Thread.interrupted();
-      try (FileChannel channel = FileChannel.open(folder.resolve(".spark-perf-lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      try (FileChannel channel =
+          FileChannel.open(
+              folder.resolve(".spark-perf-lock"),
+              StandardOpenOption.CREATE,
+              StandardOpenOption.WRITE)) {
         channel.lock();
         return action.run();
       } finally {

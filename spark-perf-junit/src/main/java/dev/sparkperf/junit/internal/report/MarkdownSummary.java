@@ -15,11 +15,29 @@ final class MarkdownSummary {
 
   static String of(Suite suite) {
     List<String> blocks = new ArrayList<>();
-    suite.broken().forEach(test -> blocks.add("\n### Failed: " + text(test.name()) + "\n\n" + fenced(Text.abbreviate(test.cause(), 6000))));
+    suite
+        .broken()
+        .forEach(
+            test ->
+                blocks.add(
+                    "\n### Failed: "
+                        + text(test.name())
+                        + "\n\n"
+                        + fenced(Text.abbreviate(test.cause(), 6000))));
     String header = "\n### Pitfalls\n\n| Test | Pitfall | Found | Try |\n|---|---|---|---|\n";
     for (TestEntry test : suite.tests()) {
       for (Result.Finding finding : test.findings()) {
-        blocks.add(header + "| " + text(test.name()) + " | `" + finding.pitfall() + "` | " + text(finding.detail()) + " | " + text(finding.remedy()) + " |\n");
+        blocks.add(
+            header
+                + "| "
+                + text(test.name())
+                + " | `"
+                + finding.pitfall()
+                + "` | "
+                + text(finding.detail())
+                + " | "
+                + text(finding.remedy())
+                + " |\n");
         header = "";
       }
     }
@@ -33,13 +51,24 @@ final class MarkdownSummary {
     return page.toString();
   }
 
-  /** A backslash makes any ASCII punctuation literal. The joiner keeps a name from being a mention. */
+  /**
+   * A backslash makes any ASCII punctuation literal. The joiner keeps a name from being a mention.
+   */
   private static String text(String raw) {
-    return Text.abbreviate(raw, 400).replaceAll("\\R|\\p{Cc}", " ").replaceAll("[\\p{Punct}&&[^,']]", "\\\\$0").replace("@", "@&zwj;");
+    return Text.abbreviate(raw, 400)
+        .replaceAll("\\R|\\p{Cc}", " ")
+        .replaceAll("[\\p{Punct}&&[^,']]", "\\\\$0")
+        .replace("@", "@&zwj;");
   }
 
   private static String fenced(String raw) {
-    int longestRun = Pattern.compile("`+").matcher(raw).results().mapToInt(run -> run.group().length()).max().orElse(0);
+    int longestRun =
+        Pattern.compile("`+")
+            .matcher(raw)
+            .results()
+            .mapToInt(run -> run.group().length())
+            .max()
+            .orElse(0);
     String fence = "`".repeat(Math.max(3, longestRun + 1));
     return fence + "text\n" + raw + "\n" + fence + "\n";
   }

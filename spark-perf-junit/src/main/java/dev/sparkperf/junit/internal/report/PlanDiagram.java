@@ -1,11 +1,5 @@
 package dev.sparkperf.junit.internal.report;
 
-import dev.sparkperf.assertions.internal.model.Text;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.List;
-
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.li;
@@ -14,8 +8,13 @@ import static j2html.TagCreator.span;
 import static j2html.TagCreator.text;
 import static j2html.TagCreator.ul;
 
+import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.result.Result.PlanLine;
 import j2html.tags.DomContent;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
 
 /** A plan as nested lists, which the style sheet draws as a tree and a screen reader can follow. */
 final class PlanDiagram {
@@ -30,11 +29,19 @@ final class PlanDiagram {
     while (!lines.isEmpty() && lines.getFirst().depth() >= depth) {
       PlanLine line = lines.pop();
       boolean hasInputs = !lines.isEmpty() && lines.getFirst().depth() > line.depth();
-      String kind = line.text().startsWith("scan") ? " source" : line.text().matches("(shuffle|broadcast).*") ? " exchange" : "";
+      String kind =
+          line.text().startsWith("scan")
+              ? " source"
+              : line.text().matches("(shuffle|broadcast).*") ? " exchange" : "";
       items.add(
           li(
               span(line.rows() < 0 ? "" : Text.count(line.rows(), "row")).withClass("edge"),
-              div(text(line.text()), line.guilty() || !line.note().isEmpty() ? small(line.note().isEmpty() ? "the cause" : line.note()) : null).withClass("op" + kind + (line.guilty() ? " guilty" : "")),
+              div(
+                      text(line.text()),
+                      line.guilty() || !line.note().isEmpty()
+                          ? small(line.note().isEmpty() ? "the cause" : line.note())
+                          : null)
+                  .withClass("op" + kind + (line.guilty() ? " guilty" : "")),
               hasInputs ? level(lines, line.depth() + 1) : null));
     }
     return ul(each(items.stream()));

@@ -1,5 +1,7 @@
 package dev.sparkperf.junit.internal.report;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.result.Settings;
 import java.io.IOException;
@@ -12,7 +14,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import static java.util.stream.Collectors.joining;
 
 /** The report of one launch of JUnit. Trouble with it is told once, and never fails a test. */
 @SuppressWarnings("deprecation") // JUnit before 5.13 closes only a CloseableResource.
@@ -28,7 +29,11 @@ public final class Report implements AutoCloseable, ExtensionContext.Store.Close
   private static final Map<Path, Report> OVERDUE = new ConcurrentHashMap<>();
 
   static {
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> OVERDUE.values().forEach(report -> report.attempt(report::render)), "spark-perf-report"));
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> OVERDUE.values().forEach(report -> report.attempt(report::render)),
+                "spark-perf-report"));
   }
 
   private interface Step {
@@ -56,7 +61,9 @@ public final class Report implements AutoCloseable, ExtensionContext.Store.Close
     Journal.Claim own = new Journal.Claim(test, text);
     claims.merge(baseline, own, Journal.Claim::orLater);
     attempt(() -> claims.put(baseline, journal.claim(baseline, own)));
-    return Optional.ofNullable(claims.get(baseline)).filter(first -> !first.text().equals(text)).map(Journal.Claim::test);
+    return Optional.ofNullable(claims.get(baseline))
+        .filter(first -> !first.text().equals(text))
+        .map(Journal.Claim::test);
   }
 
   @Override
@@ -81,9 +88,29 @@ public final class Report implements AutoCloseable, ExtensionContext.Store.Close
   }
 
   private String console(Suite suite) {
-    Stream<String> failures = suite.broken().stream().map(test -> "FAILED " + test.name() + ": " + test.cause().lines().findFirst().orElse(""));
-    Stream<String> findings = suite.tests().stream().flatMap(test -> test.findings().stream().limit(1).map(finding -> finding.pitfall() + " in " + test.name() + ": " + finding.detail()));
-    String worst = Stream.concat(failures, findings).limit(WORST_SHOWN).map(line -> "\n  " + Text.abbreviate(line.replaceAll("\\p{Cc}", " "), 200)).collect(joining());
+    Stream<String> failures =
+        suite.broken().stream()
+            .map(
+                test ->
+                    "FAILED " + test.name() + ": " + test.cause().lines().findFirst().orElse(""));
+    Stream<String> findings =
+        suite.tests().stream()
+            .flatMap(
+                test ->
+                    test.findings().stream()
+                        .limit(1)
+                        .map(
+                            finding ->
+                                finding.pitfall()
+                                    + " in "
+                                    + test.name()
+                                    + ": "
+                                    + finding.detail()));
+    String worst =
+        Stream.concat(failures, findings)
+            .limit(WORST_SHOWN)
+            .map(line -> "\n  " + Text.abbreviate(line.replaceAll("\\p{Cc}", " "), 200))
+            .collect(joining());
     return "spark-perf: " + suite.counts() + worst + "\n  report: " + folder.resolve("index.html");
   }
 
@@ -94,7 +121,11 @@ public final class Report implements AutoCloseable, ExtensionContext.Store.Close
       }
     } catch (IOException | RuntimeException e) {
       broken = true;
-      System.err.println("spark-perf: the report in " + folder + " cannot be written, and any that is there is out of date: " + e);
+      System.err.println(
+          "spark-perf: the report in "
+              + folder
+              + " cannot be written, and any that is there is out of date: "
+              + e);
     }
   }
 }

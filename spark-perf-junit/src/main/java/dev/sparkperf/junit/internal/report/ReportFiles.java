@@ -1,23 +1,40 @@
 package dev.sparkperf.junit.internal.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sparkperf.assertions.internal.result.AtomicFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Writes every file of the report. */
 final class ReportFiles {
   static final ObjectMapper JSON = new ObjectMapper();
 
-  static final List<String> NAMES = List.of("index.html", "summary.md", "results.json", "trend-counts.json", "trend-times.json", "trend-speedups.json", "bencher.json");
+  static final List<String> NAMES =
+      List.of(
+          "index.html",
+          "summary.md",
+          "results.json",
+          "trend-counts.json",
+          "trend-times.json",
+          "trend-speedups.json",
+          "bencher.json");
 
   private ReportFiles() {}
 
   static Suite write(Suite suite, Path folder) throws IOException {
     Trends trends = new Trends(suite);
-    List<String> texts = List.of(HtmlReport.of(suite), MarkdownSummary.of(suite), json(suite), json(trends.counts()), json(trends.times()), json(trends.speedups()), json(trends.bencher()));
+    List<String> texts =
+        List.of(
+            HtmlReport.of(suite),
+            MarkdownSummary.of(suite),
+            json(suite),
+            json(trends.counts()),
+            json(trends.times()),
+            json(trends.speedups()),
+            json(trends.bencher()));
     for (int i = 0; i < NAMES.size(); i++) {
       AtomicFiles.write(folder.resolve(NAMES.get(i)), texts.get(i));
     }

@@ -1,5 +1,8 @@
 package dev.sparkperf.junit.internal.report;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
+
 import dev.sparkperf.assertions.internal.model.Conditions;
 import dev.sparkperf.assertions.internal.model.Labels;
 import dev.sparkperf.assertions.internal.model.Text;
@@ -10,14 +13,18 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toCollection;
 
 /** All tests of one run, the worst first. This is what {@code results.json} holds. */
 record Suite(int formatVersion, String writtenAt, List<TestEntry> tests) {
   static Suite of(Collection<TestEntry> tests) {
-    Comparator<TestEntry> worstFirst = Comparator.comparing(TestEntry::outcome).thenComparing(test -> test.findings().isEmpty()).thenComparing(TestEntry::id);
-    return new Suite(1, Instant.now().truncatedTo(java.time.temporal.ChronoUnit.SECONDS).toString(), tests.stream().sorted(worstFirst).toList());
+    Comparator<TestEntry> worstFirst =
+        Comparator.comparing(TestEntry::outcome)
+            .thenComparing(test -> test.findings().isEmpty())
+            .thenComparing(TestEntry::id);
+    return new Suite(
+        1,
+        Instant.now().truncatedTo(java.time.temporal.ChronoUnit.SECONDS).toString(),
+        tests.stream().sorted(worstFirst).toList());
   }
 
   long count(TestEntry.Outcome outcome) {
@@ -37,13 +44,26 @@ record Suite(int formatVersion, String writtenAt, List<TestEntry> tests) {
   }
 
   Set<String> sparkVersions() {
-    return tests.stream().flatMap(test -> test.results().stream()).flatMap(result -> Stream.ofNullable(result.conditions())).map(Conditions::sparkVersion).collect(toCollection(TreeSet::new));
+    return tests.stream()
+        .flatMap(test -> test.results().stream())
+        .flatMap(result -> Stream.ofNullable(result.conditions()))
+        .map(Conditions::sparkVersion)
+        .collect(toCollection(TreeSet::new));
   }
 
   /** Such as "12 tests: 1 failed, 11 passed; 30 checks, 2 pitfalls". */
   String counts() {
     String outcomes =
-        Stream.of(TestEntry.Outcome.values()).filter(outcome -> count(outcome) > 0).map(outcome -> Text.number(count(outcome)) + " " + Labels.words(outcome)).collect(joining(", "));
-    return Text.count(tests.size(), "test") + ": " + outcomes + "; " + Text.count(checks(), "check") + ", " + Text.count(findings(), "pitfall");
+        Stream.of(TestEntry.Outcome.values())
+            .filter(outcome -> count(outcome) > 0)
+            .map(outcome -> Text.number(count(outcome)) + " " + Labels.words(outcome))
+            .collect(joining(", "));
+    return Text.count(tests.size(), "test")
+        + ": "
+        + outcomes
+        + "; "
+        + Text.count(checks(), "check")
+        + ", "
+        + Text.count(findings(), "pitfall");
   }
 }

@@ -10,7 +10,14 @@ import java.util.List;
  * @param failure what was thrown, unless one of the results says it
  * @param attempts more than one if the test was run again after failing
  */
-public record TestEntry(String id, String name, Outcome outcome, String failure, long millis, int attempts, List<Result> results) {
+public record TestEntry(
+    String id,
+    String name,
+    Outcome outcome,
+    String failure,
+    long millis,
+    int attempts,
+    List<Result> results) {
 
   /** In the order of the report. */
   public enum Outcome {
@@ -27,7 +34,11 @@ public record TestEntry(String id, String name, Outcome outcome, String failure,
 
   /** The pitfalls that nobody has accepted. */
   List<Result.Finding> findings() {
-    return results.stream().flatMap(result -> result.pitfalls().stream()).filter(finding -> finding.ignoredBecause().isEmpty()).distinct().toList();
+    return results.stream()
+        .flatMap(result -> result.pitfalls().stream())
+        .filter(finding -> finding.ignoredBecause().isEmpty())
+        .distinct()
+        .toList();
   }
 
   /** The text that ended the test. */
@@ -35,7 +46,13 @@ public record TestEntry(String id, String name, Outcome outcome, String failure,
     if (outcome == Outcome.UNFINISHED) {
       return "The test did not finish. Its JVM was killed, or is still running.";
     }
-    return failure.isEmpty() ? results.stream().filter(result -> result.outcome() != Result.Outcome.PASSED).reduce((earlier, later) -> later).map(Result::message).orElse("") : failure;
+    return failure.isEmpty()
+        ? results.stream()
+            .filter(result -> result.outcome() != Result.Outcome.PASSED)
+            .reduce((earlier, later) -> later)
+            .map(Result::message)
+            .orElse("")
+        : failure;
   }
 
   TestEntry withAttempts(int count) {

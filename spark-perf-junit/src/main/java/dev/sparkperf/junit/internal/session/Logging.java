@@ -1,8 +1,8 @@
 package dev.sparkperf.junit.internal.session;
 
-import java.net.URI;
 import static java.util.Objects.requireNonNull;
 
+import java.net.URI;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.LoggerContext;
 import org.apache.logging.log4j.core.config.DefaultConfiguration;
@@ -13,7 +13,10 @@ final class Logging {
   private Logging() {}
 
   static void quietUnlessConfigured() {
-    if (LoggerFactory.getILoggerFactory().getClass().getName().startsWith("org.apache.logging.slf4j.")) {
+    if (LoggerFactory.getILoggerFactory()
+        .getClass()
+        .getName()
+        .startsWith("org.apache.logging.slf4j.")) {
       Log4j.quietUnlessConfigured();
     }
   }
@@ -21,8 +24,11 @@ final class Logging {
   /** A class of its own, so that it is not loaded where Log4j has been excluded. */
   private static final class Log4j {
     static void quietUnlessConfigured() {
-      if (LogManager.getContext(false) instanceof LoggerContext context && context.getConfiguration() instanceof DefaultConfiguration) {
-        context.setConfigLocation(URI.create(requireNonNull(Logging.class.getResource("quiet-log4j2.properties")).toString()));
+      if (LogManager.getContext(false) instanceof LoggerContext context
+          && context.getConfiguration() instanceof DefaultConfiguration) {
+        context.setConfigLocation(
+            URI.create(
+                requireNonNull(Logging.class.getResource("quiet-log4j2.properties")).toString()));
       }
     }
   }

@@ -1,5 +1,8 @@
 package dev.sparkperf.junit.internal.session;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import dev.sparkperf.assertions.internal.spark.Secrets;
 import dev.sparkperf.assertions.internal.spark.SettingKeys;
 import java.util.HashMap;
@@ -11,21 +14,22 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 /**
  * The session that a test asks for.
  *
  * @param contextSettings those that take effect only when a SparkContext starts
  */
-public record SessionSpec(String master, Map<String, String> contextSettings, Map<String, String> sessionSettings) {
+public record SessionSpec(
+    String master, Map<String, String> contextSettings, Map<String, String> sessionSettings) {
   private static final Map<String, String> IMPOSSIBLE =
       Map.of(
           "spark.master", "Use the master attribute, or sparkperf.master.",
           "spark.driver.memory", "The driver is the test's own JVM. Pass -Xmx to it.",
-          "spark.driver.extraJavaOptions", "The driver is the test's own JVM. Pass the options to it.",
-          "spark.driver.extraClassPath", "The driver is the test's own JVM. Add a test dependency.");
+          "spark.driver.extraJavaOptions",
+              "The driver is the test's own JVM. Pass the options to it.",
+          "spark.driver.extraClassPath",
+              "The driver is the test's own JVM. Add a test dependency.");
 
   /** System properties count as the declaration that is furthest out. */
   public static SessionSpec parse(Optional<String> master, List<List<String>> nearestFirst) {
@@ -39,17 +43,27 @@ public record SessionSpec(String master, Map<String, String> contextSettings, Ma
         }
         String key = parts[0].strip();
         String value = parts[1].strip();
-        problemWith(key, value).ifPresent(cause -> {
-          throw problem(setting, cause);
-        });
+        problemWith(key, value)
+            .ifPresent(
+                cause -> {
+                  throw problem(setting, cause);
+                });
         if (!value.equals(own.computeIfAbsent(key, unused -> value))) {
           throw problem(setting, "The same annotation gives this key another value.");
         }
         all.putIfAbsent(key, value);
       }
     }
-    Map<Boolean, Map<String, String>> perSession = all.entrySet().stream().collect(Collectors.partitioningBy(entry -> SettingKeys.isPerSession(entry.getKey()), toMap(Map.Entry::getKey, Map.Entry::getValue)));
-    return new SessionSpec(master.orElse(System.getProperty("spark.master", "local[2]")), requireNonNull(perSession.get(false)), requireNonNull(perSession.get(true)));
+    Map<Boolean, Map<String, String>> perSession =
+        all.entrySet().stream()
+            .collect(
+                Collectors.partitioningBy(
+                    entry -> SettingKeys.isPerSession(entry.getKey()),
+                    toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    return new SessionSpec(
+        master.orElse(System.getProperty("spark.master", "local[2]")),
+        requireNonNull(perSession.get(false)),
+        requireNonNull(perSession.get(true)));
   }
 
   /** The first setting that keeps the two from sharing a SparkContext. */
@@ -67,16 +81,24 @@ public record SessionSpec(String master, Map<String, String> contextSettings, Ma
       return Optional.of("Give it as a system property or a JUnit configuration parameter.");
     } else if (key.equals("spark.sql.extensions")) {
       // Spark would only log a warning.
-      return Stream.of(value.split(",", -1)).map(String::strip).filter(name -> !name.isEmpty() && !isOnClassPath(name)).findFirst().map(name -> "The class " + name + " is not on the class path.");
+      return Stream.of(value.split(",", -1))
+          .map(String::strip)
+          .filter(name -> !name.isEmpty() && !isOnClassPath(name))
+          .findFirst()
+          .map(name -> "The class " + name + " is not on the class path.");
     }
     return Optional.ofNullable(IMPOSSIBLE.get(key)).or(() -> SettingKeys.problemWith(key, value));
   }
 
   private static boolean isOnClassPath(String className) {
-    return Thread.currentThread().getContextClassLoader().getResource(className.replace('.', '/') + ".class") != null;
+    return Thread.currentThread()
+            .getContextClassLoader()
+            .getResource(className.replace('.', '/') + ".class")
+        != null;
   }
 
   private static ExtensionConfigurationException problem(String setting, String cause) {
-    return new ExtensionConfigurationException("@SparkPerfTest cannot apply \"" + Secrets.redact(setting) + "\". " + cause);
+    return new ExtensionConfigurationException(
+        "@SparkPerfTest cannot apply \"" + Secrets.redact(setting) + "\". " + cause);
   }
 }

@@ -9,11 +9,10 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
-
-import org.apache.commons.io.FileUtils;
 
 /** The JVM's one SparkContext. It is static, since Surefire may start JUnit anew for each class. */
 public final class SharedContext {
@@ -46,7 +45,9 @@ public final class SharedContext {
 
   /** A session with nothing in it, on a context that has the spec's master and static settings. */
   public static synchronized SparkSession newSession(SessionSpec spec) {
-    if (running == null || running.base.sparkContext().isStopped() || running.spec.differenceInContext(spec).isPresent()) {
+    if (running == null
+        || running.base.sparkContext().isStopped()
+        || running.spec.differenceInContext(spec).isPresent()) {
       stop();
       running = start(spec);
     }
@@ -61,7 +62,9 @@ public final class SharedContext {
 
   private static Running start(SessionSpec spec) {
     if (Sessions.stopActiveContext()) {
-      System.out.println("spark-perf: stopped a SparkContext that other code left running, since a JVM can have only one.");
+      System.out.println(
+          "spark-perf: stopped a SparkContext that other code left running, since a JVM can have"
+              + " only one.");
     }
     SparkSession.clearActiveSession();
     SparkSession.clearDefaultSession();
@@ -88,7 +91,14 @@ public final class SharedContext {
       return new Running(spec, base, folder);
     } catch (Exception e) {
       FileUtils.deleteQuietly(folder.toFile());
-      throw new ExtensionConfigurationException("Spark did not start with the master " + spec.master() + " and " + Secrets.redact(spec.contextSettings().toString()) + ": " + Secrets.redact(String.valueOf(e.getMessage())), e);
+      throw new ExtensionConfigurationException(
+          "Spark did not start with the master "
+              + spec.master()
+              + " and "
+              + Secrets.redact(spec.contextSettings().toString())
+              + ": "
+              + Secrets.redact(String.valueOf(e.getMessage())),
+          e);
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.sparkperf.junit.internal.report;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,8 +15,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
@@ -32,11 +32,25 @@ class ReportPageTest {
   @BeforeAll
   static void start() throws IOException {
     ReportFiles.write(Suites.of(2000, 2), folder);
-    ChromeOptions options = new ChromeOptions().setBinary(onPath("chromium")).addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--window-size=1280,900");
+    ChromeOptions options =
+        new ChromeOptions()
+            .setBinary(onPath("chromium"))
+            .addArguments(
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--window-size=1280,900");
     if (System.getProperty("user.name").equals("root")) {
       options.addArguments("--no-sandbox");
     }
-    browser = new ChromeDriver(new ChromeDriverService.Builder().usingDriverExecutable(onPath("chromedriver")).build(), options);
+    browser =
+        new ChromeDriver(
+            new ChromeDriverService.Builder().usingDriverExecutable(onPath("chromedriver")).build(),
+            options);
   }
 
   @AfterAll
@@ -52,13 +66,21 @@ class ReportPageTest {
   @Test
   void showsFailuresFirstWithTheirCauseAndLoadsNothingElse() {
     WebElement first = browser.findElement(By.className("test"));
-    assertThat(browser.findElement(By.tagName("h1")).getText()).isEqualTo("2 of 2,000 tests failed");
-    assertThat(first.getText()).contains("<img src=x onerror=alert(1)>", "1,000 rows", "broadcast it");
+    assertThat(browser.findElement(By.tagName("h1")).getText())
+        .isEqualTo("2 of 2,000 tests failed");
+    assertThat(first.getText())
+        .contains("<img src=x onerror=alert(1)>", "1,000 rows", "broadcast it");
     assertThat(first.findElement(By.className("guilty")).getText()).startsWith("shuffle hash(k)");
-    assertThat(first.findElements(By.cssSelector(".bars i"))).extracting(bar -> bar.getSize().getHeight()).hasSize(2).matches(heights -> heights.get(0) > 5 * heights.get(1));
+    assertThat(first.findElements(By.cssSelector(".bars i")))
+        .extracting(bar -> bar.getSize().getHeight())
+        .hasSize(2)
+        .matches(heights -> heights.get(0) > 5 * heights.get(1));
     assertThat(first.findElements(By.tagName("circle"))).hasSize(4);
     assertThat(first.findElement(By.tagName("ins")).getText()).isEqualTo("count shuffles 1");
-    assertThat(browser.executeScript("return document.images.length + performance.getEntriesByType('resource').length")).isEqualTo(0L);
+    assertThat(
+            browser.executeScript(
+                "return document.images.length + performance.getEntriesByType('resource').length"))
+        .isEqualTo(0L);
   }
 
   @Test
@@ -77,10 +99,13 @@ class ReportPageTest {
 
   @Test
   void followsTheColourScheme() {
-    Function<String, String> background = scheme -> {
-      browser.executeCdpCommand("Emulation.setEmulatedMedia", Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
-      return browser.findElement(By.tagName("body")).getCssValue("background-color");
-    };
+    Function<String, String> background =
+        scheme -> {
+          browser.executeCdpCommand(
+              "Emulation.setEmulatedMedia",
+              Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+          return browser.findElement(By.tagName("body")).getCssValue("background-color");
+        };
     assertThat(background.apply("dark")).isNotEqualTo(background.apply("light"));
   }
 
@@ -89,6 +114,10 @@ class ReportPageTest {
   }
 
   private static File onPath(String program) {
-    return Stream.of(System.getenv("PATH").split(File.pathSeparator, -1)).map(directory -> new File(directory, program)).filter(File::canExecute).findFirst().orElseThrow(() -> new AssertionError(program + " is not on the PATH"));
+    return Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
+        .map(directory -> new File(directory, program))
+        .filter(File::canExecute)
+        .findFirst()
+        .orElseThrow(() -> new AssertionError(program + " is not on the PATH"));
   }
 }
