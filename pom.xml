@@ -25,7 +25,7 @@
     <excludedGroups>browser</excludedGroups>
     <skipLibraryTests>${skipTests}</skipLibraryTests>
     <skipTests>false</skipTests>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
+    <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.*</errorprone>
   </properties>
 
   <dependencyManagement>

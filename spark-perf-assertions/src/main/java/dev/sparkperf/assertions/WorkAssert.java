@@ -104,7 +104,8 @@ public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends A
   }
 
   /**
-   * The table's own rows are not shuffled. Shuffling their partial aggregates is fine.
+   * The table's own rows are not shuffled. Shuffling their partial aggregates is fine, unless those
+   * hold the rows themselves, as for {@code dropDuplicates} or {@code collect_list}.
    *
    * <pre>{@code
    * assertThatPlan(orders.groupBy("status").count()).doesNotShuffle("orders"); // passes

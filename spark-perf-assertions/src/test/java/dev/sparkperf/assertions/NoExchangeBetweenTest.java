@@ -187,6 +187,10 @@ class NoExchangeBetweenTest extends WithSpark {
                 u.groupByKey((MapFunction<Row, Long>) row -> row.getLong(0) % 3, Encoders.LONG())
                     .count()),
         fail("RDD source, grouped", () -> fromRdd(20), u -> u.groupBy("name").count()),
+        fail(
+            "one more shuffle than each branch has",
+            () -> orders().repartition(3).union(orders().where("k > 5").repartition(3)),
+            u -> u.repartition(3)),
         pass("RDD source, filtered", () -> fromRdd(20), u -> u.where("k > 3")),
         pass(
             "typed map",

@@ -217,6 +217,21 @@ class PitfallsTest extends WithSpark {
   }
 
   @Test
+  void aTinyFixtureStandsForItsAssumedSize() {
+    large("branches");
+    finds(branches().where("k > 5").repartition(1), SINGLE_PARTITION);
+    finds(branches().where("k < 5").repartition(1));
+  }
+
+  @Test
+  void aSearchOfAllHistoryNeedsAllPartitions() {
+    large("monthly");
+    finds(monthly().join(branches(), "k", "left_anti"));
+    finds(monthly().where("amount < 3"));
+    finds(monthly().where("id = 7"), UNPRUNED_PARTITIONS);
+  }
+
+  @Test
   void output() {
     large("orders");
     finds(() -> orders().write().partitionBy("g").parquet(out("a")), SMALL_FILES);
@@ -258,8 +273,8 @@ class PitfallsTest extends WithSpark {
     finds(
         () -> {
           Dataset<Row> cached = sums.get().cache();
-          drain(cached.where("k < 9"));
-          drain(cached.where("k >= 9"));
+          drain(orders().where("g < 2").join(broadcast(cached), "k"));
+          drain(orders().where("g >= 2").join(broadcast(cached), "k"));
           cached.unpersist();
         });
     finds(

@@ -39,6 +39,8 @@ class RunChecksTest extends WithSpark {
     assertFails(() -> run.hasJobsAtMost(3), "found 4");
     assertFails(() -> run.hasTasksAtMost(5), "found 6");
     assertFails(run::triggersNoJob, "Expected no job");
+    assertFails(
+        assertThatRun(spark, () -> inMemory(3).collectAsList())::triggersNoJob, "an action ran");
   }
 
   @Test
@@ -180,6 +182,13 @@ class RunChecksTest extends WithSpark {
             .readsFromCache()
             .readsRowsAtMost("orders", 0);
     assertRefused(() -> reading.pushesFilterOn("orders", "k"), "only from a filled cache");
+
+    assertRefused(
+        () ->
+            assertThatRun(spark, () -> drain(monthly().localCheckpoint().repartition(3)))
+                .leavesNothingCached()
+                .doesNotShuffle("monthly"),
+        "pass through RDD code");
 
     JavaRDD<Integer> numbers = context().parallelize(List.of(1, 2));
     assertFails(

@@ -5,9 +5,11 @@ import static dev.sparkperf.assertions.Verdicts.assertFails;
 import static dev.sparkperf.assertions.Verdicts.assertRefused;
 import static org.apache.spark.sql.functions.expr;
 
+import java.nio.file.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ScalesLinearlyTest extends WithSpark {
   private Dataset<Row> events(long rows) {
@@ -30,6 +32,18 @@ class ScalesLinearlyTest extends WithSpark {
     assertScalesLinearly(spark, 500, rows -> drain(events(rows).join(events(rows), "batch")));
     assertScalesLinearly(
         spark, 500, rows -> drain(events(rows).where("id > 450").crossJoin(branches())));
+  }
+
+  @Test
+  void passesAJobWithTheSizeInItsPaths(@TempDir Path folder) {
+    assertScalesLinearly(
+        spark,
+        500,
+        rows -> {
+          String path = folder.resolve("events-" + rows).toString();
+          events(rows).write().parquet(path);
+          drain(spark.read().parquet(path).orderBy("user"));
+        });
   }
 
   @Test

@@ -81,6 +81,9 @@ class SharedChecksTest extends WithSpark {
   void seesTheShuffleOfALimitAndTheSampleOfASort() {
     assertFails(
         check(orders().orderBy("amount").limit(5).where("k > 1"))::hasNoShuffle, "for a limit");
+    assertFails(
+        () -> check(orders().groupBy("k").count().limit(1000).repartition(3)).hasShufflesAtMost(2),
+        "found 3");
     WorkAssert<?, ?> sorted = check(orders().orderBy("amount"));
     sorted.hasStagesAtMost(3);
     assertFails(() -> sorted.hasStagesAtMost(2), "found 3");
@@ -94,6 +97,9 @@ class SharedChecksTest extends WithSpark {
         .broadcasts("branches");
     check(branches().join(broadcast(orders().groupBy("k").count()), "k"))
         .doesNotBroadcast("orders");
+
+    check(orders().select("status").distinct()).doesNotShuffle("orders");
+    assertFails(() -> check(orders().dropDuplicates("id")).doesNotShuffle("orders"), "hash(id)");
 
     WorkAssert<?, ?> wrongSide = check(broadcast(orders()).join(branches(), "k"));
     assertFails(() -> wrongSide.doesNotBroadcast("orders"), "orders not to be broadcast");

@@ -13,6 +13,7 @@ import java.sql.DriverManager;
 import java.util.List;
 import java.util.Properties;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -148,6 +149,18 @@ class TableChecksTest extends WithSpark {
     assertRefused(() -> plan.prunesPartitionsOn("branches", "nme"), "has no column");
     assertRefused(() -> plan.readsOnlyColumns("branches", "k", "name", "nme"), "has no column");
 
+    RunAssert replaced =
+        assertThatRun(
+            spark,
+            () ->
+                Stream.of(orders(), branches())
+                    .forEach(
+                        table -> {
+                          table.createOrReplaceTempView("source");
+                          drain(spark.table("source"));
+                        }));
+    assertRefused(() -> replaced.scansAtMost("source", 1), "matches 2 tables");
+
     spark.conf().set("spark.sql.caseSensitive", true);
     assertRefused(() -> assertThatPlan(orders()).scansAtMost("ORDERS", 1), "No table named");
   }
@@ -228,7 +241,19 @@ class TableChecksTest extends WithSpark {
   }
 
   @Test
-  void refusesAnEmptyFixture() {
+  void refusesAFixtureThatCannotExceedTheLimit() {
+    monthly()
+        .where("month = 1")
+        .write()
+        .partitionBy("month")
+        .parquet(folder.resolve("single").toString());
+    assertRefused(
+        () ->
+            assertThatRun(
+                    spark, () -> drain(spark.read().parquet(folder.resolve("single").toString())))
+                .readsPartitionsAtMost("single", 1),
+        "only one partition");
+
     orders().limit(0).write().mode("overwrite").parquet(folder.resolve("empty").toString());
     assertRefused(
         () ->

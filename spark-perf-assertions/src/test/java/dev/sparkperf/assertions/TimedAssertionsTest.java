@@ -138,7 +138,7 @@ class TimedAssertionsTest extends WithSpark {
     // Two rows for each pair, for the warm-up, and for the filling.
     assertThat(CALLS.get()).isEqualTo(2L * (comparison.referenceSamples().size() + 2));
     assertThatRun(spark, () -> drain(other)).readsFromCache();
-    assertThat(spark.sparkContext().getPersistentRDDs().size()).isEqualTo(1);
+    assertThat(spark.sharedState().cacheManager().numCachedEntries()).isEqualTo(1);
     assertThat(data.storageLevel()).isEqualTo(StorageLevel.NONE());
   }
 
@@ -188,6 +188,19 @@ class TimedAssertionsTest extends WithSpark {
     CALLS.set(0);
     Comparison comparison = assertSlowdownAtMost(spark, shuffled::collectAsList, pairs::count, 1e6);
     assertThat(CALLS.get()).isEqualTo(11L * (comparison.candidateSamples().size() + 1));
+
+    Dataset<Row> counting =
+        spark
+            .range(1)
+            .select(
+                udf((UDF1<Long, Long>) id -> CALLS.incrementAndGet(), DataTypes.LongType)
+                    .apply(col("id")));
+    CALLS.set(0);
+    comparison =
+        assertSlowdownAtMost(spark, () -> drain(counting.cache()), () -> drain(fast()), 1e6);
+    assertThat(CALLS.get())
+        .as("a cache is filled anew by each run")
+        .isEqualTo(comparison.candidateSamples().size() + 1L);
 
     Dataset<Row> joined = orders().join(branches(), "k").select("name");
     assertRefused(

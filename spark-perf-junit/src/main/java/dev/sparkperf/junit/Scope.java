@@ -133,11 +133,10 @@ final class Scope implements AutoCloseable, ExtensionContext.Store.CloseableReso
       around.displaced = true;
     }
     SparkSession opened = shared ? requireNonNull(outer).session() : SharedContext.newSession(spec);
-    undo.push(
-        () -> {
-          SparkSession.clearActiveSession();
-          SparkSession.clearDefaultSession();
-        });
+    if (!shared) {
+      undo.push(SparkSession::clearActiveSession);
+      undo.push(SparkSession::clearDefaultSession);
+    }
     if (!shared || (context.getTestMethod().isEmpty() && context.getElement().isPresent())) {
       undo.push(new CatalogSnapshot(opened)::dropNewer);
     }

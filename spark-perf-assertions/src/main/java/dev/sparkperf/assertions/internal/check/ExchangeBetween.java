@@ -1,6 +1,5 @@
 package dev.sparkperf.assertions.internal.check;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.sparkperf.assertions.internal.model.Action;
@@ -20,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
 /**
  * Finds the exchanges that the rows of one Dataset cross within the plan of another. Counting is
@@ -37,32 +37,35 @@ public final class ExchangeBetween {
 
   private final Plan plan;
   private final Set<Operator> scans;
-  private final Map<Signature, Integer> budget = new HashMap<>();
-  private final Map<OwnJoin, Integer> joinBudget = new HashMap<>();
+  private final Map<Object, Integer> budget = new HashMap<>();
 
   private ExchangeBetween(Plan plan, Set<Operator> scans, Plan upstream) {
     this.plan = plan;
     this.scans = scans;
-    for (Operator operator : upstream.all()) {
-      if (operator.is(Step.Shuffle.class)) {
-        budget.merge(signature(operator), 1, Integer::sum);
-      } else if (operator.step() instanceof Step.Limit limit
-          && limit.global()
-          && upstream.roots().contains(operator)
-          && Plan.exchangeFeeding(operator.input()).isEmpty()) {
-        // At the root it would gather rows on the driver. Below other steps it has to shuffle.
-        budget.merge(new Signature(Step.Partitioning.SINGLE, 1, Set.of()), 1, Integer::sum);
-      }
-      if (operator.isExchange()) {
-        upstream
-            .servedBy(operator)
-            .filter(user -> user.is(Step.Join.class))
-            .ifPresent(
-                join ->
-                    joinBudget.merge(
-                        ownJoin(join, operator.is(Step.Shuffle.class)), 1, Integer::sum));
-      }
-    }
+    alongPaths(
+        upstream,
+        upstream.active(Step.Scan.class),
+        (operator, crossed) -> {
+          if (operator.is(Step.Shuffle.class)) {
+            crossed.merge(signature(operator), 1, Integer::sum);
+          } else if (operator.step() instanceof Step.Limit limit
+              && limit.global()
+              && upstream.roots().contains(operator)
+              && Plan.exchangeFeeding(operator.input()).isEmpty()) {
+            // At the root it would gather rows on the driver. Below other steps it has to shuffle.
+            crossed.merge(new Signature(Step.Partitioning.SINGLE, 1, Set.of()), 1, Integer::sum);
+          }
+          if (operator.isExchange()) {
+            upstream
+                .servedBy(operator)
+                .filter(user -> user.is(Step.Join.class))
+                .ifPresent(
+                    join ->
+                        crossed.merge(
+                            ownJoin(join, operator.is(Step.Shuffle.class)), 1, Integer::sum));
+          }
+          crossed.forEach((item, count) -> budget.merge(item, count, Math::max));
+        });
   }
 
   public static Verdict check(Work downstream, Work upstream, Selection selection) {
@@ -106,38 +109,47 @@ public final class ExchangeBetween {
         .count();
   }
 
-  /** Walks up from the scans, and tracks how much of the budget the costliest path has spent. */
   private List<Operator> newExchanges() {
     List<Operator> found = new ArrayList<>();
-    Map<Operator, Map<Object, Integer>> spent = new HashMap<>();
-    scans.forEach(scan -> spent.put(scan, Map.of()));
-    for (Operator operator : plan.all()) {
-      List<Map<Object, Integer>> below =
-          operator.inputs().stream()
-              .filter(spent::containsKey)
-              .map(input -> requireNonNull(spent.get(input)))
-              .toList();
-      if (below.isEmpty()) {
-        continue;
-      }
-      Map<Object, Integer> here = below.get(0);
-      if (below.size() > 1 || operator.isExchange()) {
-        Map<Object, Integer> merged = new HashMap<>();
-        below.forEach(path -> path.forEach((item, count) -> merged.merge(item, count, Math::max)));
-        if (operator.isExchange() && !isUpstreams(operator, merged)) {
-          found.add(operator);
-        }
-        here = merged;
-      }
-      spent.put(operator, here);
-    }
+    alongPaths(
+        plan,
+        scans,
+        (operator, spent) -> {
+          if (operator.isExchange() && !isUpstreams(operator, spent)) {
+            found.add(operator);
+          }
+        });
     return found;
+  }
+
+  /**
+   * Walks up from the scans. Each operator gets, and may add to, the most that one path has
+   * crossed.
+   */
+  private static void alongPaths(
+      Plan plan, Collection<Operator> scans, BiConsumer<Operator, Map<Object, Integer>> visit) {
+    Map<Operator, Map<Object, Integer>> crossed = new HashMap<>();
+    scans.forEach(scan -> crossed.put(scan, Map.of()));
+    for (Operator operator : plan.all()) {
+      if (operator.inputs().stream().anyMatch(crossed::containsKey)) {
+        Map<Object, Integer> here = new HashMap<>();
+        operator
+            .inputs()
+            .forEach(
+                input ->
+                    crossed
+                        .getOrDefault(input, Map.of())
+                        .forEach((item, count) -> here.merge(item, count, Math::max)));
+        visit.accept(operator, here);
+        crossed.put(operator, here);
+      }
+    }
   }
 
   private boolean isUpstreams(Operator exchange, Map<Object, Integer> spent) {
     if (exchange.is(Step.Shuffle.class)
         && scans.containsAll(Plan.scansUnder(exchange))
-        && spend(signature(exchange), budget, spent)) {
+        && spend(signature(exchange), spent)) {
       return true;
     }
     Optional<Operator> join =
@@ -148,12 +160,11 @@ public final class ExchangeBetween {
             || shuffle.cause() == Step.Cause.REQUIRED;
     return join.isPresent()
         && required
-        && (spend(ownJoin(join.get(), true), joinBudget, spent)
-            || (exchange.is(Step.Broadcast.class)
-                && spend(ownJoin(join.get(), false), joinBudget, spent)));
+        && (spend(ownJoin(join.get(), true), spent)
+            || (exchange.is(Step.Broadcast.class) && spend(ownJoin(join.get(), false), spent)));
   }
 
-  private static <K> boolean spend(K item, Map<K, Integer> budget, Map<Object, Integer> spent) {
+  private boolean spend(Object item, Map<Object, Integer> spent) {
     return spent.merge(item, 1, Integer::sum) <= budget.getOrDefault(item, 0);
   }
 

@@ -115,7 +115,9 @@ public final class GrowthCheck {
     for (Work.Site site : work.measured(Step.class)) {
       Operator operator = site.operator();
       BiConsumer<String, Long> add =
-          (what, count) -> {
+          (label, count) -> {
+            // A path or a literal may have the size in it.
+            String what = label.replaceAll("\\d{2,}", "N");
             counts.merge(what, Math.max(0, count), Long::sum);
             sites.computeIfAbsent(what, unused -> new ArrayList<>()).add(site);
           };

@@ -1,8 +1,12 @@
 package dev.sparkperf.assertions.internal.check;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.JoinStrategy;
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Graphs;
+import dev.sparkperf.assertions.internal.model.Lineage;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
 import dev.sparkperf.assertions.internal.model.Selection;
@@ -17,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Checks on whether the rows of one table, or one Dataset, are shuffled or broadcast. */
 public final class MovementChecks {
@@ -35,7 +40,7 @@ public final class MovementChecks {
         notMoved(work, table, "shuffled", operator -> operator.is(Step.Shuffle.class));
     for (Action action : work.actions()) {
       List<Operator> hidden = HiddenShuffles.above(action.shape(), scansOf(action.shape(), table));
-      hidden.removeIf(operator -> operator.is(Step.Aggregate.class));
+      hidden.removeIf(MovementChecks::summarizes);
       if (verdict.holds() && !hidden.isEmpty()) {
         throw HiddenShuffles.refusal(hidden);
       }
@@ -120,11 +125,34 @@ public final class MovementChecks {
                   && !Plan.isLateBroadcast(operator)
               ? List.of(operator.input())
               : operator.inputs();
-      if (!operator.is(Step.Aggregate.class) && passed.stream().anyMatch(carriers::contains)) {
+      if (!summarizes(operator) && passed.stream().anyMatch(carriers::contains)) {
         carriers.add(operator);
       }
     }
     return carriers;
+  }
+
+  /** Collecting values into lists, or dropping duplicates of whole rows, still moves the rows. */
+  private static boolean summarizes(Operator operator) {
+    if (!(operator.step() instanceof Step.Aggregate aggregate)
+        || aggregate.functions().contains("collect_list")) {
+      return false;
+    } else if (!aggregate.functions().stream().allMatch("first"::equals)) {
+      return true;
+    }
+    return Lineage.of(operator, operator.schema().expressions()).stream()
+        .collect(
+            groupingBy(Lineage.Source::table, Collectors.mapping(Lineage.Source::column, toSet())))
+        .entrySet()
+        .stream()
+        .noneMatch(
+            kept ->
+                kept.getValue().size() > 1
+                    && kept.getKey().columns().all().stream()
+                        .allMatch(
+                            field ->
+                                kept.getValue().contains(field)
+                                    || kept.getValue().contains(field.replaceFirst("\\..*", ""))));
   }
 
   public static Verdict broadcast(Work work, String name) {

@@ -20,8 +20,14 @@ public final class RunChecks {
 
   public static Verdict noJob(Work work) {
     return withActions(
-            ShapeChecks.atMost(0, work.jobs(), "job"),
-            work.actions().stream().filter(action -> !action.effects().jobIds().isEmpty()).toList(),
+            // Spark answers an action on in-memory rows on the driver. In production that is a job.
+            work.jobs() == 0 && !work.actions().isEmpty()
+                ? Verdict.of(
+                    false,
+                    "no job",
+                    "an action ran, which needed none only because its rows are on the driver")
+                : ShapeChecks.atMost(0, work.jobs(), "job"),
+            work.actions(),
             action -> "")
         .remedy(
             work.userActions().isEmpty()

@@ -175,8 +175,25 @@ public final class ScanChecks {
       throw new IllegalArgumentException(
           reads.table().name() + " is not partitioned, so it has no partitions to count.");
     }
-    return readAtMost(
-        work, reads, limit, known(reads, reads.partitions(), "partitions"), "partition");
+    Verdict verdict =
+        readAtMost(work, reads, limit, known(reads, reads.partitions(), "partitions"), "partition");
+    if (verdict.holds()
+        && reads.table().kind() == Table.Kind.FILES
+        && reads.scans().stream()
+            .map(site -> site.step(Step.Scan.class))
+            .anyMatch(
+                scan ->
+                    scan.pruned().isEmpty()
+                        && scan.filtered().orElse(Set.of()).isEmpty()
+                        && scan.extent().partitions() == 1)
+        && reads.scans().size() == 1) {
+      throw new IllegalArgumentException(
+          "All of "
+              + reads.table().name()
+              + " was read, and it has only one partition. Give the fixture several, so that a"
+              + " missing filter shows.");
+    }
+    return verdict;
   }
 
   private static Verdict readAtMost(

@@ -11,6 +11,7 @@ import dev.sparkperf.assertions.internal.model.Work;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -51,6 +52,15 @@ final class UnprunedPartitions implements Rule {
     return findings.stream();
   }
 
+  /** A lookup knows where its rows are. A search for orphans or outliers has to look everywhere. */
+  private static boolean picksByKey(Operator operator) {
+    if (operator.step() instanceof Step.Filter filter) {
+      return filter.condition().parts().stream()
+          .anyMatch(part -> part.isCall("=") || part.isCall("in") || part.isCall("inset"));
+    }
+    return Set.of("inner", "left semi").contains(operator.step(Step.Join.class).type());
+  }
+
   private static Optional<String> evidence(Work.Site site, Step.Scan scan) {
     Table.Columns columns = scan.table().columns();
     boolean byPeriod =
@@ -74,7 +84,7 @@ final class UnprunedPartitions implements Rule {
         }
       }
       if (at.is(Step.Filter.class) || at.is(Step.Join.class)) {
-        if (scanned > 0 && at.rows() >= 0 && at.rows() <= MOST_KEPT * scanned) {
+        if (picksByKey(at) && at.rows() > 0 && at.rows() <= MOST_KEPT * scanned) {
           return Optional.of(
               "to keep " + Text.number(at.rows()) + " of " + Text.count(scanned, "row"));
         }

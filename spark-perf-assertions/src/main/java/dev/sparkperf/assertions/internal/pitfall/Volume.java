@@ -7,6 +7,7 @@ import dev.sparkperf.assertions.internal.model.Bytes;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
 import dev.sparkperf.assertions.internal.model.Step;
+import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.model.Work;
 import java.util.Comparator;
@@ -17,8 +18,8 @@ import java.util.OptionalLong;
 import java.util.Set;
 
 /**
- * Judges how much would come out of each operator in production. Where sizes are assumed, every
- * other table is taken to be as small as it is. Where none is, the fixture's rows stand in.
+ * Judges how much would come out of each operator in production. Where a large size is assumed,
+ * every other table is taken to be as small as it is. Where none is, the fixture's rows stand in.
  */
 final class Volume {
   static final long LARGE_BYTES = 1L << 30;
@@ -53,7 +54,9 @@ final class Volume {
   private final Map<Operator, Estimate> estimates = new HashMap<>();
 
   Volume(Work work) {
-    sizesAssumed = !work.conditions().assumedSizes().isEmpty();
+    sizesAssumed =
+        work.conditions().assumedSizes().values().stream()
+            .anyMatch(size -> Bytes.parse(size) >= LARGE_BYTES);
     for (Action action : work.actions()) {
       for (Operator operator : action.plan().all()) {
         boolean counted =
@@ -136,7 +139,7 @@ final class Volume {
           grouped
               ? counted < Math.max(FEWEST_ROWS_FOR_A_SHARE, GROUPED_SHARE * most.scanned)
               : counted < FILTERED_SHARE * most.scanned
-                  || (counted < most.rows && counted < FEWEST_ROWS_FOR_A_SHARE);
+                  || (counted < GROUPED_SHARE * most.scanned && counted < FEWEST_ROWS_FOR_A_SHARE);
       return new Estimate(shrunk ? atMost(most, Level.REDUCED) : most.level, most.scanned, counted);
     }
     boolean keepsRows =
@@ -185,7 +188,12 @@ final class Volume {
       return new Estimate(Level.SMALL, 0, rows);
     }
     boolean narrowed = !scan.pruned().isEmpty() || !scan.filtered().orElse(Set.of()).isEmpty();
-    if (narrowed && counted < FEWEST_ROWS_FOR_A_SHARE) {
+    // A columnar file skips whole blocks at best, so the filter above it shows the share it keeps.
+    boolean filtersRows =
+        !scan.filtered().orElse(Set.of()).isEmpty()
+            && (scan.table().isText() || scan.table().kind() == Table.Kind.JDBC);
+    if (narrowed
+        && counted < (filtersRows ? FEWEST_ROWS_FOR_A_SHARE : FEWEST_ROWS_FOR_A_SHARE / 10)) {
       return new Estimate(counted < 0 ? Level.FILTERED : Level.REDUCED, counted, counted);
     }
     return new Estimate(Level.LARGE, counted, rows);

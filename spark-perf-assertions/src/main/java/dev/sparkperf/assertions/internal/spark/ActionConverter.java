@@ -1,6 +1,7 @@
 package dev.sparkperf.assertions.internal.spark;
 
 import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.flag;
 import static dev.sparkperf.assertions.internal.spark.Scala.is;
 import static dev.sparkperf.assertions.internal.spark.Scala.number;
 import static dev.sparkperf.assertions.internal.spark.Scala.option;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.execution.QueryExecution;
@@ -108,7 +110,7 @@ final class ActionConverter {
 
     Plan shape = plan;
     List<Operator> shapeRoots = roots;
-    if (!dropped.isEmpty() || !plan.active(Step.Empty.class).isEmpty()) {
+    if (!dropped.isEmpty() || !plan.active(Step.Empty.class).isEmpty() || lostLimitOrSort()) {
       Set<Integer> computed =
           plan.active(Step.Cache.class).stream()
               .map(cache -> cache.step(Step.Cache.class))
@@ -130,7 +132,7 @@ final class ActionConverter {
     }
     Logic logic = Logic.NONE;
     for (int i = 0; i < planned.size(); i++) {
-      logic = logic.plus(logics.of(query(planned.get(i)).analyzed(), shapeRoots.get(i), true));
+      logic = logic.plus(logics.of(query(planned.get(i)), shapeRoots.get(i), true));
     }
     return new Action(
         kind,
@@ -141,6 +143,27 @@ final class ActionConverter {
         logic,
         blindSpot(plan, claimed),
         effects(GeneratedCodes.of(converter, plan), feedsRdd));
+  }
+
+  /** Adaptive execution drops a limit that the fixture stays under, and a sort of one row. */
+  private boolean lostLimitOrSort() {
+    Predicate<SparkPlan> droppable =
+        node ->
+            is(node, "GlobalLimitExec")
+                || is(node, "CollectLimitExec")
+                || is(node, "TakeOrderedAndProjectExec")
+                || (is(node, "SortExec") && flag(node, "global"));
+    PlanWalk initial = new PlanWalk(false);
+    long before =
+        planned.stream()
+            .flatMap(
+                activity ->
+                    initial
+                        .from(query(activity).executedPlan(), new PlanWalk.Place(true, false, 0))
+                        .stream())
+            .filter(droppable)
+            .count();
+    return before > converter.nodes().stream().filter(droppable).count();
   }
 
   private static QueryExecution query(Activity activity) {

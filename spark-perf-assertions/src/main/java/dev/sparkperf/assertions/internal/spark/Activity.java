@@ -61,9 +61,10 @@ final class Activity {
     return earlier.orElse(stages.get(stages.size() - 1));
   }
 
-  /** Whether Spark only built an RDD here. The rows flow in later jobs, with no link to it. */
+  /** Whether the result is an RDD. Its rows may flow in later jobs, with no link to this one. */
   boolean isLazy() {
-    return query != null && (name.equals("rdd") || name.equals("toLocalIterator"));
+    return query != null
+        && Set.of("rdd", "toLocalIterator", "checkpoint", "localCheckpoint").contains(name);
   }
 
   /** The class and method of the Spark call, such as {@code DataFrameReader.json}. */

@@ -1,6 +1,7 @@
 package dev.sparkperf.assertions.internal.spark;
 
 import static dev.sparkperf.assertions.internal.spark.Scala.call;
+import static dev.sparkperf.assertions.internal.spark.Scala.flag;
 import static dev.sparkperf.assertions.internal.spark.Scala.has;
 import static dev.sparkperf.assertions.internal.spark.Scala.list;
 import static java.util.Objects.requireNonNullElse;
@@ -23,7 +24,61 @@ final class Caches {
     }
   }
 
+  /**
+   * What was cached at one moment. A write to a cached table replaces its entry with an equal one.
+   */
+  record Snapshot(SparkSession spark, List<Entry> datasets, List<RDD<?>> rdds) {
+    List<Entry> newerDatasets() {
+      return missingFrom(datasets, Caches.datasets(spark));
+    }
+
+    List<RDD<?>> newerRdds() {
+      return Caches.rdds(spark).stream().filter(rdd -> !rdds.contains(rdd)).toList();
+    }
+
+    /**
+     * Without local checkpoints, which a user cannot release, and Spark does once they are
+     * unreachable.
+     */
+    List<RDD<?>> newerCachedRdds() {
+      return newerRdds().stream().filter(rdd -> !flag(rdd, "isLocallyCheckpointed")).toList();
+    }
+
+    void dropNewer() {
+      newerDatasets()
+          .forEach(entry -> call(manager(spark), "uncacheQuery", spark, entry.plan, false, true));
+      newerCachedRdds().forEach(rdd -> rdd.unpersist(true));
+    }
+
+    void recacheDropped() {
+      for (Entry dropped : missingFrom(Caches.datasets(spark), datasets)) {
+        Object builder = call(dropped.relation, "cacheBuilder");
+        call(
+            manager(spark),
+            "cacheQuery",
+            spark,
+            dropped.plan,
+            call(builder, "tableName"),
+            call(builder, "storageLevel"));
+      }
+    }
+
+    private static List<Entry> missingFrom(List<Entry> reference, List<Entry> entries) {
+      return entries.stream()
+          .filter(
+              entry ->
+                  reference.stream()
+                      .noneMatch(
+                          other -> other.id() == entry.id() || other.plan.sameResult(entry.plan)))
+          .toList();
+    }
+  }
+
   private Caches() {}
+
+  static Snapshot snapshot(SparkSession spark) {
+    return new Snapshot(spark, datasets(spark), rdds(spark));
+  }
 
   static Object manager(SparkSession spark) {
     return call(call(spark, "sharedState"), "cacheManager");
@@ -37,7 +92,7 @@ final class Caches {
   }
 
   /** The persisted RDDs, without those that hold a Dataset's cache or a table format's metadata. */
-  static List<RDD<?>> rdds(SparkSession spark) {
+  private static List<RDD<?>> rdds(SparkSession spark) {
     Set<Object> ofDatasets = Graphs.identitySet();
     datasets(spark)
         .forEach(

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.QueryExecution;
 
 /** Converts analysed plans. One instance gives equal computations the same id. */
 final class Logics {
@@ -51,7 +52,8 @@ final class Logics {
    * @param physical the operator that the plan became
    * @param folded whether the optimizer was free to evaluate in-memory rows itself
    */
-  Logic of(LogicalPlan analyzed, Operator physical, boolean folded) {
+  Logic of(QueryExecution query, Operator physical, boolean folded) {
+    LogicalPlan analyzed = query.analyzed();
     List<LogicalPlan> nodes = LogicalPlans.nodes(analyzed);
     IdentityHashMap<LogicalPlan, Summary> summaries = new IdentityHashMap<>();
     List<Logic.Computation> computations = new ArrayList<>();
@@ -78,9 +80,11 @@ final class Logics {
       if (folded && summary.onDriver) {
         foldedUdfs.addAll(udfs(node));
       }
-      if (findComputations && nodes.size() <= MOST_NODES_COMPARED) {
-        computation(node).ifPresent(computations::add);
-      }
+    }
+    if (findComputations && nodes.size() <= MOST_NODES_COMPARED) {
+      // What comes from a cache is not computed.
+      LogicalPlans.nodes(query.withCachedData())
+          .forEach(node -> computation(node).ifPresent(computations::add));
     }
     List<Operator> leaves =
         Graphs.postOrder(List.of(physical), Operator::children).stream()

@@ -87,7 +87,7 @@ public final class Planner {
     context.tables().learn(analyzed);
     Operator root =
         PlanConverter.planned(context, conf.exchangeReuseEnabled(), id -> true).convert(physical);
-    Logic logic = new Logics(context.tables(), false).of(analyzed, root, false);
+    Logic logic = new Logics(context.tables(), false).of(execution, root, false);
     return new Work(
         false,
         List.of(Action.planned(new Plan(List.of(root)), logic)),

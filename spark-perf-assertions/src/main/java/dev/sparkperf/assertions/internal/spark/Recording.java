@@ -28,7 +28,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.LiveListenerBus;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -57,8 +56,7 @@ public final class Recording implements AutoCloseable {
   private final boolean watching;
   private final long droppedBefore;
   private final List<Assumption> assumed;
-  private final List<Caches.Entry> cachedBefore;
-  private final List<RDD<?>> persistedBefore;
+  private final Caches.Snapshot cachedBefore;
 
   private Recording(SparkSession spark, boolean watching) {
     this.watching = watching;
@@ -66,8 +64,7 @@ public final class Recording implements AutoCloseable {
     context = spark.sparkContext();
     bus = context.listenerBus();
     assumed = AssumedSizes.openIn(spark);
-    cachedBefore = Caches.datasets(spark);
-    persistedBefore = Caches.rdds(spark);
+    cachedBefore = Caches.snapshot(spark);
     tally = new EventTally(context.dagScheduler().numTotalJobs(), watching);
     droppedBefore = dropped();
     bus.addToQueue(tally, QUEUE);
@@ -253,28 +250,28 @@ public final class Recording implements AutoCloseable {
 
   private List<Work.Cached> caches(QueryContext queries) {
     Map<Integer, Work.Cached> caches = new LinkedHashMap<>();
+    Set<Integer> leaks =
+        cachedBefore.newerDatasets().stream().map(Caches.Entry::id).collect(toSet());
     for (Caches.Entry entry :
-        Stream.concat(cachedBefore.stream(), Caches.datasets(spark).stream()).toList()) {
+        Stream.concat(cachedBefore.datasets().stream(), Caches.datasets(spark).stream()).toList()) {
       if (!caches.containsKey(entry.id())) {
         queries.tables().learn(entry.plan());
         Operator plan =
             PlanConverter.planned(queries, false, id -> true)
                 .convert((SparkPlan) call(entry.relation(), "cachedPlan"));
-        // A write to a cached table replaces its entry with an equal one.
-        boolean leaked =
-            cachedBefore.stream().noneMatch(old -> old.plan().sameResult(entry.plan()));
+
         caches.put(
             entry.id(),
             new Work.Cached(
                 entry.id(),
                 "a Dataset over " + Text.list(Plan.tablesUnder(plan)),
                 Optional.of(plan),
-                leaked));
+                leaks.contains(entry.id())));
       }
     }
     List<Work.Cached> all = new ArrayList<>(caches.values());
-    Caches.rdds(spark).stream()
-        .filter(rdd -> !persistedBefore.contains(rdd))
+    cachedBefore
+        .newerCachedRdds()
         .forEach(
             rdd ->
                 all.add(

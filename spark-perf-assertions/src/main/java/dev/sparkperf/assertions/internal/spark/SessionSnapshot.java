@@ -10,7 +10,6 @@ import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkContext;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.SparkListenerInterface;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.StreamingQuery;
@@ -81,38 +80,10 @@ public final class SessionSnapshot {
   }
 
   private void keepCaches() {
-    List<Caches.Entry> datasets = Caches.datasets(spark);
-    List<RDD<?>> rdds = Caches.rdds(spark);
-    undo.add(
-        () -> {
-          for (Caches.Entry added : missingFrom(datasets, Caches.datasets(spark))) {
-            call(Caches.manager(spark), "uncacheQuery", spark, added.plan(), false, true);
-          }
-          for (Caches.Entry removed : missingFrom(Caches.datasets(spark), datasets)) {
-            Object builder = call(removed.relation(), "cacheBuilder");
-            call(
-                Caches.manager(spark),
-                "cacheQuery",
-                spark,
-                removed.plan(),
-                call(builder, "tableName"),
-                call(builder, "storageLevel"));
-          }
-          Caches.rdds(spark).stream()
-              .filter(rdd -> !rdds.contains(rdd))
-              .forEach(rdd -> rdd.unpersist(true));
-        });
-  }
-
-  private static List<Caches.Entry> missingFrom(
-      List<Caches.Entry> reference, List<Caches.Entry> entries) {
-    return entries.stream()
-        .filter(
-            entry ->
-                reference.stream()
-                    .noneMatch(
-                        other -> other.id() == entry.id() || other.plan().sameResult(entry.plan())))
-        .toList();
+    Caches.Snapshot before = Caches.snapshot(spark);
+    undo.add(before::dropNewer);
+    undo.add(before::recacheDropped);
+    undo.add(() -> before.newerRdds().forEach(rdd -> rdd.unpersist(true)));
   }
 
   private void keepContext() {

@@ -46,10 +46,7 @@ final class Tables {
         unpruned.putIfAbsent(table.id(), table);
       } else if (is(node, "View")) {
         String name = text(call(call(node, "desc"), "identifier"), "unquotedString");
-        boolean registered = views.stream().anyMatch(view -> view.name.equals(name));
-        if (!registered) {
-          addView(name, node);
-        }
+        addView(name, node);
         LogicalPlans.sources(node)
             .forEach(
                 leaf ->
@@ -76,7 +73,11 @@ final class Tables {
     if (leaves.stream().map(leaf -> describe(leaf).id()).distinct().count() != 1) {
       return false;
     }
-    views.add(new View(name, describe(leaves.get(0)).id(), Expressions.outputIds(leaves.get(0))));
+    // A view that was replaced along the way names both of its tables.
+    String tableId = describe(leaves.get(0)).id();
+    if (views.stream().noneMatch(view -> view.name.equals(name) && view.tableId.equals(tableId))) {
+      views.add(new View(name, tableId, Expressions.outputIds(leaves.get(0))));
+    }
     return true;
   }
 

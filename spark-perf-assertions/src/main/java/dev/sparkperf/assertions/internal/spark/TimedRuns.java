@@ -23,8 +23,19 @@ public final class TimedRuns {
     call(call(call(call(data, "write"), "format", "noop"), "mode", "overwrite"), "save");
   }
 
-  /** Times one run, then drops its shuffles' output, which Spark would otherwise use again. */
+  /** Times one run, then drops its caches and shuffle output, which the next run would use. */
   public static Run time(SparkSession spark, Job job) {
+    Caches.Snapshot before = Caches.snapshot(Sessions.usable(spark));
+    try {
+      return timeAndDropShuffles(spark, job);
+    } finally {
+      if (!spark.sparkContext().isStopped()) {
+        before.dropNewer();
+      }
+    }
+  }
+
+  private static Run timeAndDropShuffles(SparkSession spark, Job job) {
     AtomicLong nanos = new AtomicLong();
     Job timed =
         () -> {

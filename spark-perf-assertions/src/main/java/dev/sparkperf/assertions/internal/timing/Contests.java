@@ -82,8 +82,7 @@ public final class Contests {
               require(
                   reads.apply(work).isEmpty()
                       && work.caches().stream().noneMatch(Work.Cached::leaked),
-                  "The action caches or keeps its Dataset, so the other side would not compute it"
-                      + " afresh.");
+                  "The action caches its Dataset itself. Leave that to the assertion.");
       return Recording.unwatched(
           spark,
           () -> {
@@ -96,22 +95,16 @@ public final class Contests {
                     claim.candidate(),
                     () -> action.accept(TimedRuns.twin(data, mark)),
                     readsCache),
-                side(spark, claim.reference(), () -> computeOnce(data, action), computes));
+                side(
+                    spark,
+                    claim.reference(),
+                    () -> action.accept(TimedRuns.twin(data, UUID.randomUUID())),
+                    computes));
           });
     } finally {
       if (!spark.sparkContext().isStopped()) {
         cached.unpersist(true);
       }
-    }
-  }
-
-  private static <T> void computeOnce(Dataset<T> data, Consumer<Dataset<T>> action) {
-    Dataset<T> fresh = TimedRuns.twin(data, UUID.randomUUID());
-    action.accept(fresh);
-    if (TimedRuns.cacheOf(fresh).isPresent()) {
-      fresh.unpersist(true);
-      throw new IllegalArgumentException(
-          "The action caches its Dataset itself. Leave that to the assertion.");
     }
   }
 

@@ -74,6 +74,8 @@ public final class Report implements AutoCloseable, ExtensionContext.Store.Close
     closed = true;
     if (RENDERING_NANOS.get() > FREE_NANOS + MOST_TIME_RENDERING * (System.nanoTime() - LOADED)) {
       OVERDUE.put(folder, this);
+      System.out.println(
+          "spark-perf: the report follows when this JVM ends: " + folder.resolve("index.html"));
     } else {
       attempt(() -> System.out.println(console(render())));
     }
