@@ -228,6 +228,9 @@ class PitfallsTest extends WithSpark {
     large("monthly");
     finds(monthly().join(branches(), "k", "left_anti"));
     finds(monthly().where("amount < 3"));
+    finds(monthly().join(branches().where("k < 3"), "k"));
+    monthly().createOrReplaceTempView("m");
+    finds(spark.sql("SELECT * FROM m WHERE amount > (SELECT avg(amount) FROM m)"));
     finds(monthly().where("id = 7"), UNPRUNED_PARTITIONS);
   }
 

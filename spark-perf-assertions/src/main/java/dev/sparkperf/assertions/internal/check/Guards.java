@@ -81,8 +81,9 @@ public final class Guards {
   private static String explain(Action.BlindSpot spot) {
     return switch (spot) {
       case NO_PLAN ->
-          "it ran a Dataset as an RDD, and Spark published no plan for that. Call rdd() inside the"
-              + " block, or, on Spark 3.5, check the Dataset with assertThatPlan.";
+          "Spark published no plan for a part of it. That happens to a recursive query, and to a"
+              + " Dataset that runs as an RDD: call rdd() inside the block or, on Spark 3.5, check"
+              + " the Dataset with assertThatPlan.";
       case RAN_BEFORE ->
           "its Dataset had already run before the block, and Spark reused that work. Build the"
               + " Dataset inside the block.";

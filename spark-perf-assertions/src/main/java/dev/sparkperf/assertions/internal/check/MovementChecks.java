@@ -72,12 +72,12 @@ public final class MovementChecks {
 
   private static Verdict notMoved(Work work, Table table, String moved, Predicate<Operator> moves) {
     List<Work.Site> found = new ArrayList<>();
-    Set<Operator> scans = new HashSet<>();
+
     boolean leavesAsRdd = false;
     for (Action action : work.actions()) {
       Plan plan = action.shape();
       List<Operator> own = scansOf(plan, table);
-      scans.addAll(own);
+
       Set<Operator> carriers = carriers(plan, own);
       leavesAsRdd |= !Collections.disjoint(carriers, action.effects().feedsRdd());
       plan.active().stream()
@@ -106,7 +106,7 @@ public final class MovementChecks {
     } else {
       Advice.onExchanges(verdict, found);
     }
-    return Guards.onWholePlans(work, verdict.note(scans, table.name()));
+    return Guards.onWholePlans(work, verdict);
   }
 
   private static boolean movesAnRdd(Work work, Predicate<Operator> moves) {
@@ -159,7 +159,7 @@ public final class MovementChecks {
     Table table = TableNames.table(work, name);
     List<Meeting> meetings = new ArrayList<>();
     List<Work.Site> unjoined = new ArrayList<>();
-    Set<Operator> scans = new HashSet<>();
+
     for (Action action : work.actions()) {
       for (Operator scan : scansOf(action.shape(), table)) {
         List<Meeting> own = meetings(action, List.of(scan), join -> false);
@@ -170,11 +170,9 @@ public final class MovementChecks {
           unjoined.add(new Work.Site(action, action.shape(), scan));
         }
         meetings.addAll(own);
-        scans.add(scan);
       }
     }
-    return Guards.onWholePlans(
-        work, asBroadcastInput(table.name(), meetings, unjoined).note(scans, table.name()));
+    return Guards.onWholePlans(work, asBroadcastInput(table.name(), meetings, unjoined));
   }
 
   /**

@@ -85,7 +85,9 @@ final class FilterNotPushed implements Rule {
       return Optional.of("a UDF");
     }
     List<Expr> varying = condition.args().stream().filter(arg -> !arg.isConstant()).toList();
-    if (!COMPARISONS.contains(condition.name()) || varying.size() != 1) {
+    if (!COMPARISONS.contains(condition.name())
+        || varying.size() != 1
+        || !condition.parts(Expr.Kind.SUBQUERY).isEmpty()) {
       return Optional.empty();
     }
     Expr wrapper = varying.get(0);

@@ -19,7 +19,11 @@ import java.util.stream.Stream;
  * Reading every partition is right for a job that needs them. It is suspect if few rows are kept.
  */
 final class UnprunedPartitions implements Rule {
-  private static final double MOST_KEPT = 0.1;
+  private static final double MOST_KEPT_BY_FILTER = 0.1;
+
+  /** Lower, since a join with a filtered dimension is how reports over all history are written. */
+  private static final double MOST_KEPT_BY_JOIN = 0.01;
+
   private static final Pattern PERIOD =
       Pattern.compile("(?i)(.*_)?(date|dt|ds|day|week|month|year|hour)(_.*)?");
 
@@ -70,7 +74,13 @@ final class UnprunedPartitions implements Rule {
     long scanned = site.operator().rows();
     Operator at = site.operator();
     while (site.plan().consumers(at).size() == 1) {
+      Operator below = at;
       at = site.plan().consumers(at).get(0);
+      if (at.step() instanceof Step.Join join
+          && join.type().startsWith("left")
+          && !at.input().equals(below)) {
+        break;
+      }
       if (at.step() instanceof Step.Filter filter && byPeriod) {
         List<Expr> written =
             filter.condition().conjuncts().stream()
@@ -84,7 +94,10 @@ final class UnprunedPartitions implements Rule {
         }
       }
       if (at.is(Step.Filter.class) || at.is(Step.Join.class)) {
-        if (picksByKey(at) && at.rows() > 0 && at.rows() <= MOST_KEPT * scanned) {
+        if (picksByKey(at)
+            && at.rows() > 0
+            && at.rows()
+                <= (at.is(Step.Join.class) ? MOST_KEPT_BY_JOIN : MOST_KEPT_BY_FILTER) * scanned) {
           return Optional.of(
               "to keep " + Text.number(at.rows()) + " of " + Text.count(scanned, "row"));
         }
