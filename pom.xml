@@ -111,6 +111,8 @@
             <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
             <doclint>all,-missing</doclint>
             <notimestamp>true</notimestamp>
+            <!-- Spark has jars whose names are no valid module names. -->
+            <legacyMode>true</legacyMode>
             <detectOfflineLinks>false</detectOfflineLinks>
             <quiet>true</quiet>
           </configuration>
