@@ -131,20 +131,20 @@ abstract class TableFormat {
   void seesAMerge(SparkSession spark) {
     Fixture.orders(spark).where("id BETWEEN 1000 AND 1499").createOrReplaceTempView("updates");
     Function<String, SparkRun> merge =
-        extra ->
+        condition ->
             measure(
                 spark,
                 () ->
                     spark.sql(
-                        "MERGE INTO sales s USING updates u ON s.id = u.id "
-                            + extra
+                        "MERGE INTO sales s USING updates u ON "
+                            + condition
                             + " WHEN MATCHED THEN UPDATE SET amount = 0"));
 
-    SparkRun pruned = merge.apply("AND s.month = 1");
+    SparkRun pruned = merge.apply("s.id = u.id AND s.month = 1");
     assertThat(pruned.actions()).as("%s", pruned).isEqualTo(1);
     assertThatRun(pruned).readsPartitionsAtMost("sales", 2).leavesNothingCached().hasNoPitfalls();
     fails(
         "partitions of sales",
-        () -> assertThatRun(merge.apply("")).readsPartitionsAtMost("sales", 2));
+        () -> assertThatRun(merge.apply("s.id % 10000 = u.id")).readsPartitionsAtMost("sales", 2));
   }
 }
