@@ -290,6 +290,13 @@ class PitfallsTest extends WithSpark {
 
     orders().where("g = 1").select("k", "amount").cache().count();
     finds(orders().where("amount > 5 AND g = 1").select("k"), CACHE_MISSED);
+    finds(
+        () -> {
+          // As Spark's cleaner does for an old RDD, at any moment.
+          spark.sparkContext().unpersistRDD(Integer.MAX_VALUE, true);
+          drain(orders().where("amount > 5 AND g = 1").select("k"));
+        },
+        CACHE_MISSED);
     finds(orders().where("g = 1").select("note"));
     finds(orders().where("g = 2").select("k"));
   }

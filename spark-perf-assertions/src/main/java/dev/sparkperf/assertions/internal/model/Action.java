@@ -43,7 +43,7 @@ public record Action(
    * What running the action did.
    *
    * @param foldersWritten partition folders
-   * @param unpersistsBefore how many caches the block had dropped when this action began
+   * @param unpersistsBefore how many caches the block had used and dropped when this action began
    * @param feedsRdd the operators whose rows went on to RDD code
    */
   public record Effects(

@@ -16,7 +16,8 @@ public record Work(
   /**
    * One cache.
    *
-   * @param plan what fills a Dataset's cache; empty for an RDD
+   * @param plan what fills a Dataset's cache; empty for an RDD, and for a cache that the block
+   *     dropped
    * @param leaked made in the block and still there after it
    */
   public record Cached(int id, String description, Optional<Operator> plan, boolean leaked) {}

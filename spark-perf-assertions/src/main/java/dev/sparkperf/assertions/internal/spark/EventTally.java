@@ -30,6 +30,7 @@ import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.sql.execution.ui.SparkListenerDriverAccumUpdates;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart;
+import org.apache.spark.storage.RDDInfo;
 import org.apache.spark.util.AccumulatorContext;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,7 @@ final class EventTally extends SparkListener {
   private final Map<Integer, Listed> listedStages = new HashMap<>();
   private final Map<Integer, StageTally> stages = new HashMap<>();
   private final Set<Integer> runningJobs = new HashSet<>();
+  private final Set<Integer> cachedRdds = new HashSet<>();
   private final Set<String> mutedExecutions = new HashSet<>();
   private final BitSet seenJobs = new BitSet();
   private boolean open;
@@ -95,10 +97,6 @@ final class EventTally extends SparkListener {
 
   synchronized long events() {
     return events;
-  }
-
-  synchronized int unpersists() {
-    return unpersists;
   }
 
   /** Leaves out stray jobs of a query that had ended before the window. */
@@ -168,6 +166,9 @@ final class EventTally extends SparkListener {
                 .ifPresent(shuffle -> shuffles.put(info.stageId(), shuffle)));
     activity.shuffleIds.addAll(shuffles.values());
     for (StageInfo info : infos) {
+      typed(RDDInfo.class, info, "rddInfos").stream()
+          .filter(rdd -> rdd.storageLevel().isValid())
+          .forEach(rdd -> cachedRdds.add(rdd.id()));
       Set<Integer> parents =
           list(info, "parentIds").stream()
               .map(shuffles::get)
@@ -212,7 +213,8 @@ final class EventTally extends SparkListener {
 
   @Override
   public void onUnpersistRDD(SparkListenerUnpersistRDD event) {
-    handle(() -> unpersists++);
+    // Spark posts this again for any old cache whenever the garbage collector finds it.
+    handle(() -> unpersists += cachedRdds.remove(event.rddId()) ? 1 : 0);
   }
 
   @Override

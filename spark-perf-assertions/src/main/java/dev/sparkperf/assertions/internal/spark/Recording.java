@@ -250,6 +250,7 @@ public final class Recording implements AutoCloseable {
 
   private List<Work.Cached> caches(QueryContext queries) {
     Map<Integer, Work.Cached> caches = new LinkedHashMap<>();
+    Set<Integer> remaining = Caches.datasets(spark).stream().map(Caches.Entry::id).collect(toSet());
     Set<Integer> leaks =
         cachedBefore.newerDatasets().stream().map(Caches.Entry::id).collect(toSet());
     for (Caches.Entry entry :
@@ -265,7 +266,7 @@ public final class Recording implements AutoCloseable {
             new Work.Cached(
                 entry.id(),
                 "a Dataset over " + Text.list(Plan.tablesUnder(plan)),
-                Optional.of(plan),
+                Optional.of(plan).filter(unused -> remaining.contains(entry.id())),
                 leaks.contains(entry.id())));
       }
     }
