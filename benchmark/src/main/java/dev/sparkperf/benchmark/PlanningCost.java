@@ -51,19 +51,22 @@ final class PlanningCost {
 
     spark.range(10).createOrReplaceTempView("t");
     for (int branches : List.of(170, 1700)) {
-      double[] times =
-          compare(
-              spark,
-              IntStream.range(0, branches)
-                  .mapToObj(i -> "SELECT id + " + i + " FROM t WHERE id > 1")
-                  .collect(joining(" UNION ALL ")),
-              1,
-              1,
-              true);
+      double[] times = compare(spark, union(branches), 1, 1, true);
       Bench.report(
           "a plan of %d operators: %.0f ms, of which Spark takes %.0f",
           3 * branches + 1, times[1], times[0]);
     }
+  }
+
+  /** In groups, since Spark's parser overflows its stack on a flat list. */
+  private static String union(int branches) {
+    return IntStream.range(0, branches / 34)
+        .mapToObj(
+            group ->
+                IntStream.range(0, 34)
+                    .mapToObj(i -> "SELECT id + " + i + " FROM t WHERE id > " + group)
+                    .collect(joining(" UNION ALL ", "(", ")")))
+        .collect(joining(" UNION ALL "));
   }
 
   /** The milliseconds of Spark alone, and with the assertion. */
