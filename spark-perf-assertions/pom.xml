@@ -74,4 +74,34 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Mutation testing of what decides a verdict, with the tests that need no Spark. -->
+      <id>mutation</id>
+      <properties>
+        <targetClasses>*.internal.check.*,*.internal.pitfall.*,*.internal.baseline.*Changes,*.internal.timing.Claim,*.internal.timing.Pairs,*.internal.timing.Race</targetClasses>
+        <targetTests>dev.sparkperf.assertions.internal.*</targetTests>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <outputFormats>HTML,CSV</outputFormats>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

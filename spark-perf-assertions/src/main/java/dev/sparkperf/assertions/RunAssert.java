@@ -1,8 +1,9 @@
 package dev.sparkperf.assertions;
 
 import dev.sparkperf.assertions.internal.check.ExchangeChecks;
+import dev.sparkperf.assertions.internal.check.PartitionChecks;
+import dev.sparkperf.assertions.internal.check.ReadChecks;
 import dev.sparkperf.assertions.internal.check.RunChecks;
-import dev.sparkperf.assertions.internal.check.ScanChecks;
 
 /**
  * Checks on all that a block ran, made by {@link SparkPerfAssertions#assertThatRun}. Every check
@@ -73,7 +74,7 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
    * }</pre>
    */
   public RunAssert readsRowsAtMost(String table, long n) {
-    return check(call("readsRowsAtMost", table, n), it -> ScanChecks.rowsAtMost(it, table, n));
+    return check(call("readsRowsAtMost", table, n), it -> ReadChecks.rowsAtMost(it, table, n));
   }
 
   /**
@@ -85,7 +86,7 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
    * }</pre>
    */
   public RunAssert readsFilesAtMost(String table, long n) {
-    return check(call("readsFilesAtMost", table, n), it -> ScanChecks.filesAtMost(it, table, n));
+    return check(call("readsFilesAtMost", table, n), it -> ReadChecks.filesAtMost(it, table, n));
   }
 
   /**
@@ -98,7 +99,7 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
    */
   public RunAssert readsPartitionsAtMost(String table, long n) {
     return check(
-        call("readsPartitionsAtMost", table, n), it -> ScanChecks.partitionsAtMost(it, table, n));
+        call("readsPartitionsAtMost", table, n), it -> ReadChecks.partitionsAtMost(it, table, n));
   }
 
   /**
@@ -152,7 +153,7 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
   public RunAssert hasShufflePartitionsBetween(int min, int max) {
     return check(
         call("hasShufflePartitionsBetween", min, max),
-        it -> ExchangeChecks.partitionsBetween(it, min, max));
+        it -> PartitionChecks.partitionsBetween(it, min, max));
   }
 
   /**
@@ -166,7 +167,7 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
   public RunAssert hasShufflePartitionSizeAtMost(String size) {
     return check(
         call("hasShufflePartitionSizeAtMost", size),
-        it -> ExchangeChecks.partitionSizeAtMost(it, size));
+        it -> PartitionChecks.partitionSizeAtMost(it, size));
   }
 
   /**
@@ -179,7 +180,7 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
    * }</pre>
    */
   public RunAssert hasSkewAtMost(double ratio) {
-    return check(call("hasSkewAtMost", ratio), it -> ExchangeChecks.skewAtMost(it, ratio));
+    return check(call("hasSkewAtMost", ratio), it -> PartitionChecks.skewAtMost(it, ratio));
   }
 
   /**

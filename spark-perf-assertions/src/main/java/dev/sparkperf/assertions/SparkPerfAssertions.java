@@ -1,8 +1,8 @@
 package dev.sparkperf.assertions;
 
+import dev.sparkperf.assertions.internal.check.BroadcastChecks;
 import dev.sparkperf.assertions.internal.check.ExchangeBetween;
 import dev.sparkperf.assertions.internal.check.GrowthCheck;
-import dev.sparkperf.assertions.internal.check.MovementChecks;
 import dev.sparkperf.assertions.internal.check.ShapeChecks;
 import dev.sparkperf.assertions.internal.model.Work;
 import dev.sparkperf.assertions.internal.result.Judge;
@@ -85,7 +85,7 @@ public final class SparkPerfAssertions {
     Judge.judge(
         check,
         plans.query(),
-        work -> MovementChecks.broadcast(work, plans.part(), plans.selection()),
+        work -> BroadcastChecks.broadcast(work, plans.part(), plans.selection()),
         Judge::plainFailure);
   }
 

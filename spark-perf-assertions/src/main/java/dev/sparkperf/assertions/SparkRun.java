@@ -1,6 +1,6 @@
 package dev.sparkperf.assertions;
 
-import dev.sparkperf.assertions.internal.check.ScanChecks;
+import dev.sparkperf.assertions.internal.check.ReadChecks;
 import dev.sparkperf.assertions.internal.model.Stage;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.TableReads;
@@ -92,8 +92,8 @@ public final class SparkRun {
   }
 
   private long read(String table, ToLongFunction<TableReads> count, String what) {
-    TableReads reads = ScanChecks.measured(work, table);
-    return ScanChecks.known(reads, count.applyAsLong(reads), what);
+    TableReads reads = ReadChecks.measured(work, table);
+    return ReadChecks.known(reads, count.applyAsLong(reads), what);
   }
 
   /** The actions with their lines, jobs and stages, and each table, shuffle and broadcast. */

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.sparkperf.assertions.internal.baseline.BaselineCheck;
+import dev.sparkperf.assertions.internal.check.BroadcastChecks;
 import dev.sparkperf.assertions.internal.check.Guards;
 import dev.sparkperf.assertions.internal.check.MovementChecks;
+import dev.sparkperf.assertions.internal.check.ReadChecks;
 import dev.sparkperf.assertions.internal.check.ScanChecks;
 import dev.sparkperf.assertions.internal.check.ShapeChecks;
 import dev.sparkperf.assertions.internal.model.Work;
@@ -138,7 +140,7 @@ public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends A
    * }</pre>
    */
   public S broadcasts(String table) {
-    return check(call("broadcasts", table), it -> MovementChecks.broadcast(it, table));
+    return check(call("broadcasts", table), it -> BroadcastChecks.broadcast(it, table));
   }
 
   /**
@@ -204,7 +206,7 @@ public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends A
    * }</pre>
    */
   public S scansAtMost(String table, int n) {
-    return check(call("scansAtMost", table, n), it -> ScanChecks.scansAtMost(it, table, n));
+    return check(call("scansAtMost", table, n), it -> ReadChecks.scansAtMost(it, table, n));
   }
 
   /**

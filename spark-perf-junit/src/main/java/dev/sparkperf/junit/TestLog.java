@@ -13,6 +13,7 @@ import dev.sparkperf.assertions.internal.result.Settings;
 import dev.sparkperf.assertions.internal.spark.Secrets;
 import dev.sparkperf.junit.internal.report.Report;
 import dev.sparkperf.junit.internal.report.TestEntry;
+import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -159,7 +160,7 @@ final class TestLog implements Host {
         .filter(segment -> !segment.startsWith("[engine:") && !segment.startsWith("[suite:"))
         .map(
             segment ->
-                java.net.URLDecoder.decode(
+                URLDecoder.decode(
                     segment.substring(segment.indexOf(':') + 1, segment.length() - 1), UTF_8))
         .map(
             segment ->

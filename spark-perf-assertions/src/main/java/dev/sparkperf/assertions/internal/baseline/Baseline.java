@@ -137,4 +137,12 @@ record Baseline(String text, Map<Line, Long> lines) {
     all(keyword).keySet().forEach(line -> found.put(line.word(0), line));
     return found;
   }
+
+  /** The lines with a keyword that this has more often than {@code other}. */
+  Map<Line, Long> surplusOver(Baseline other, String keyword) {
+    Map<Line, Long> surplus = all(keyword);
+    surplus.replaceAll((line, times) -> times - other.lines.getOrDefault(line, 0L));
+    surplus.values().removeIf(times -> times <= 0);
+    return surplus;
+  }
 }

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toCollection;
 
 import dev.sparkperf.assertions.JoinStrategy;
 import dev.sparkperf.assertions.Pitfall;
-import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Expr;
 import dev.sparkperf.assertions.internal.model.Labels;
 import dev.sparkperf.assertions.internal.model.Lineage;
@@ -89,13 +88,11 @@ final class BaselineText {
     Map<String, Long> counts = new LinkedHashMap<>();
     counts.put("shuffles", (long) work.shaped(Step.Shuffle.class).size());
     counts.put("sorts", (long) work.shaped(Step.Sort.class).size());
-    counts.put(
-        "udf-calls",
-        work.shaped(Step.class).stream().mapToLong(site -> site.operator().udfs().size()).sum());
+    counts.put("udf-calls", work.udfCalls());
     if (work.executed()) {
       counts.put("actions", (long) work.userActions().size());
       counts.put(Changes.ROWS_SHUFFLED, work.shuffledRows());
-      counts.put("rows-inferred", work.actions().stream().mapToLong(Action::rowsInferred).sum());
+      counts.put("rows-inferred", work.rowsInferred());
       counts.put("files-written", work.filesWritten());
     }
     return counts;
@@ -135,8 +132,7 @@ final class BaselineText {
     while (!open.isEmpty()) {
       Pending next = open.pop();
       Operator operator = next.operator;
-      if (!plan.active().contains(operator)
-          || (operator.step() instanceof Step.Subquery subquery && subquery.runtimeFilter())) {
+      if (!plan.active().contains(operator) || operator.isRuntimeFilter()) {
         continue;
       }
       boolean first = seen.add(operator) || operator.is(Step.Reuse.class);
@@ -155,8 +151,7 @@ final class BaselineText {
     Step step = operator.step();
     List<Line> lines = new ArrayList<>();
     if (step instanceof Step.Scan scan) {
-      boolean stored =
-          scan.table().kind() != Table.Kind.MEMORY && scan.table().kind() != Table.Kind.RDD;
+      boolean stored = scan.table().isStored();
       lines.add(
           Line.of("scan", name(scan.table()))
               .with("columns", new TreeSet<>(stored ? scan.columns() : List.of()))
@@ -171,7 +166,7 @@ final class BaselineText {
       Set<String> side =
           broadcasts
               ? Plan.scansUnder(operator.inputs().get(join.buildSide())).stream()
-                  .map(scan -> name(scan.step(Step.Scan.class).table()))
+                  .map(scan -> name(scan.table()))
                   .collect(toCollection(TreeSet::new))
               : Set.of();
       lines.add(

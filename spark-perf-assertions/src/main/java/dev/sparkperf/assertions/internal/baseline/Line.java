@@ -3,6 +3,7 @@ package dev.sparkperf.assertions.internal.baseline;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -97,6 +98,6 @@ record Line(String keyword, List<String> words, Map<String, List<String>> lists)
   }
 
   private static String unescape(String token) {
-    return java.net.URLDecoder.decode(token.replace("+", "%2B"), UTF_8);
+    return URLDecoder.decode(token.replace("+", "%2B"), UTF_8);
   }
 }

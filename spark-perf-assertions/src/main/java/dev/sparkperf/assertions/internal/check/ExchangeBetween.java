@@ -3,7 +3,6 @@ package dev.sparkperf.assertions.internal.check;
 import static java.util.stream.Collectors.toSet;
 
 import dev.sparkperf.assertions.internal.model.Action;
-import dev.sparkperf.assertions.internal.model.Graphs;
 import dev.sparkperf.assertions.internal.model.Lineage;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
@@ -100,7 +99,7 @@ public final class ExchangeBetween {
 
   /** The wide steps that the scans' rows reach with no shuffle just before them. */
   private static long wideSteps(Plan plan, Collection<Operator> scans) {
-    return Graphs.<Operator>postOrder(scans, plan::consumers).stream()
+    return plan.downstreamOf(scans).stream()
         .filter(
             operator ->
                 operator.has(Operator.Trait.WIDE)
@@ -179,10 +178,6 @@ public final class ExchangeBetween {
 
   private static OwnJoin ownJoin(Operator join, boolean shuffles) {
     return new OwnJoin(
-        Plan.scansUnder(join).stream()
-            .map(scan -> scan.step(Step.Scan.class).table().id())
-            .sorted()
-            .toList(),
-        shuffles);
+        Plan.scansUnder(join).stream().map(scan -> scan.table().id()).sorted().toList(), shuffles);
   }
 }

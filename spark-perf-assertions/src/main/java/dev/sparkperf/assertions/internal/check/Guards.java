@@ -2,6 +2,7 @@ package dev.sparkperf.assertions.internal.check;
 
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Step;
+import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.model.Work;
 import dev.sparkperf.assertions.internal.result.Verdict;
 import java.util.EnumSet;
@@ -91,5 +92,16 @@ public final class Guards {
           "it was planned without the assumed size, either earlier or in another session. Build the"
               + " Dataset after assumeSize, in the same session.";
     };
+  }
+
+  static IllegalArgumentException unreported(Table table, String what) {
+    return new IllegalArgumentException(
+        "The source of "
+            + table.name()
+            + " ("
+            + table.format()
+            + ") does not report "
+            + what
+            + ".");
   }
 }

@@ -3,13 +3,10 @@ package dev.sparkperf.assertions.internal.check;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
-import dev.sparkperf.assertions.JoinStrategy;
 import dev.sparkperf.assertions.internal.model.Action;
-import dev.sparkperf.assertions.internal.model.Graphs;
 import dev.sparkperf.assertions.internal.model.Lineage;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
-import dev.sparkperf.assertions.internal.model.Selection;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.model.Work;
@@ -23,23 +20,16 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Checks on whether the rows of one table, or one Dataset, are shuffled or broadcast. */
+/** Checks on whether the rows of one table are shuffled or broadcast. */
 public final class MovementChecks {
   private MovementChecks() {}
-
-  /** The first join that some rows meet, and the input that they come in by. */
-  private record Meeting(Work.Site join, int side) {
-    boolean isBroadcast() {
-      return join.step(Step.Join.class).broadcasts(side) && !Plan.isLateBroadcast(join.operator());
-    }
-  }
 
   public static Verdict notShuffled(Work work, String name) {
     Table table = TableNames.table(work, name);
     Verdict verdict =
         notMoved(work, table, "shuffled", operator -> operator.is(Step.Shuffle.class));
     for (Action action : work.actions()) {
-      List<Operator> hidden = HiddenShuffles.above(action.shape(), scansOf(action.shape(), table));
+      List<Operator> hidden = HiddenShuffles.above(action.shape(), action.shape().scansOf(table));
       hidden.removeIf(MovementChecks::summarizes);
       if (verdict.holds() && !hidden.isEmpty()) {
         throw HiddenShuffles.refusal(hidden);
@@ -65,8 +55,7 @@ public final class MovementChecks {
             .filter(
                 streamed ->
                     streamed.step() instanceof Step.Shuffle shuffle
-                        && shuffle.traffic().rowBytes()
-                            <= Math.max(10 << 20, work.conditions().broadcastThreshold()))
+                        && shuffle.traffic().rowBytes() <= work.conditions().broadcastableBytes())
             .isPresent();
   }
 
@@ -76,7 +65,7 @@ public final class MovementChecks {
     boolean leavesAsRdd = false;
     for (Action action : work.actions()) {
       Plan plan = action.shape();
-      List<Operator> own = scansOf(plan, table);
+      List<Operator> own = plan.scansOf(table);
 
       Set<Operator> carriers = carriers(plan, own);
       leavesAsRdd |= !Collections.disjoint(carriers, action.effects().feedsRdd());
@@ -153,109 +142,5 @@ public final class MovementChecks {
                             field ->
                                 kept.getValue().contains(field)
                                     || kept.getValue().contains(field.replaceFirst("\\..*", ""))));
-  }
-
-  public static Verdict broadcast(Work work, String name) {
-    Table table = TableNames.table(work, name);
-    List<Meeting> meetings = new ArrayList<>();
-    List<Work.Site> unjoined = new ArrayList<>();
-
-    for (Action action : work.actions()) {
-      for (Operator scan : scansOf(action.shape(), table)) {
-        List<Meeting> own = meetings(action, List.of(scan), join -> false);
-        if (own.isEmpty()
-            && action.shape().active().contains(scan)
-            && !onlyFeedsFilters(action.shape(), scan)
-            && !fillsCache(action.shape(), scan)) {
-          unjoined.add(new Work.Site(action, action.shape(), scan));
-        }
-        meetings.addAll(own);
-      }
-    }
-    return Guards.onWholePlans(work, asBroadcastInput(table.name(), meetings, unjoined));
-  }
-
-  /**
-   * For the Dataset that {@code selection} finds in {@code query}, whose own plan is {@code side}.
-   */
-  public static Verdict broadcast(Work query, Work side, Selection selection) {
-    Action action = query.actions().get(0);
-    Set<Operator> scans = selection.scansIn(action.shape());
-    Guards.requireNotRemoved(action);
-    if (scans.isEmpty()) {
-      throw new IllegalArgumentException(
-          "The optimizer removed the side from the query, so there is no join to check.");
-    }
-    boolean sideHasJoins = !side.shaped(Step.Join.class).isEmpty();
-    List<Meeting> meetings =
-        meetings(action, scans, join -> sideHasJoins && scans.containsAll(Plan.scansUnder(join)));
-    return asBroadcastInput("the side", meetings, List.of()).note(scans, "side");
-  }
-
-  private static Verdict asBroadcastInput(
-      String subject, List<Meeting> meetings, List<Work.Site> unjoined) {
-    String expected = subject + " to be the broadcast input of a hash join";
-    List<Work.Site> wrong =
-        meetings.stream()
-            .filter(meeting -> !meeting.isBroadcast())
-            .map(Meeting::join)
-            .distinct()
-            .toList();
-    if (!wrong.isEmpty()) {
-      Operator first = wrong.get(0).operator();
-      boolean otherSide =
-          first.step(Step.Join.class).strategy() == JoinStrategy.BROADCAST_HASH
-              && !Plan.isLateBroadcast(first);
-      return Verdict.of(false, expected, otherSide ? "the other side is" : "it is not")
-          .facts("join", wrong.stream().map(site -> Advice.describeJoin(site.operator())).toList())
-          .remedy(Advice.towardsBroadcast(first))
-          .blame(wrong);
-    } else if (meetings.isEmpty() || !unjoined.isEmpty()) {
-      return Verdict.of(
-              false,
-              expected,
-              meetings.isEmpty() ? "it is in no join" : "it is also read outside any join")
-          .remedy("check the query that holds the join, and nothing else")
-          .blame(unjoined);
-    }
-    return Verdict.of(true, expected, "it is");
-  }
-
-  private static List<Meeting> meetings(
-      Action action, Collection<Operator> scans, Predicate<Operator> isOwnJoin) {
-    Plan plan = action.shape();
-    Predicate<Operator> stops =
-        operator ->
-            operator.is(Step.Subquery.class)
-                || (operator.is(Step.Join.class) && !isOwnJoin.test(operator));
-    List<Meeting> meetings = new ArrayList<>();
-    for (Operator below :
-        Graphs.<Operator>postOrder(
-            scans, operator -> plan.consumers(operator).stream().filter(stops.negate()).toList())) {
-      for (Operator join : plan.consumers(below)) {
-        if (join.is(Step.Join.class) && stops.test(join) && plan.active().contains(join)) {
-          meetings.add(
-              new Meeting(new Work.Site(action, plan, join), join.inputs().indexOf(below)));
-        }
-      }
-    }
-    return meetings;
-  }
-
-  private static boolean fillsCache(Plan plan, Operator scan) {
-    return Graphs.<Operator>postOrder(List.of(scan), plan::consumers).stream()
-        .anyMatch(above -> above.is(Step.Cache.class));
-  }
-
-  private static boolean onlyFeedsFilters(Plan plan, Operator scan) {
-    return !plan.withoutRuntimeFilters().contains(scan);
-  }
-
-  private static List<Operator> scansOf(Plan plan, Table table) {
-    return plan.all().stream()
-        .filter(
-            operator ->
-                operator.step() instanceof Step.Scan scan && scan.table().id().equals(table.id()))
-        .toList();
   }
 }

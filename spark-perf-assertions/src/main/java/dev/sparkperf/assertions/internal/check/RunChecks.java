@@ -2,6 +2,7 @@ package dev.sparkperf.assertions.internal.check;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Bytes;
 import dev.sparkperf.assertions.internal.model.Operator;
@@ -138,14 +139,13 @@ public final class RunChecks {
   }
 
   public static Verdict nothingCached(Work work) {
-    List<String> left =
-        work.caches().stream().filter(Work.Cached::leaked).map(Work.Cached::description).toList();
+    List<String> left = work.leakedCaches();
     return Verdict.of(
             left.isEmpty(),
             "nothing to be left cached",
             "found " + (left.isEmpty() ? "nothing" : left.size()))
         .facts("cached", left)
-        .remedy("call unpersist() in a finally block after the last use");
+        .remedy(Pitfall.CACHE_LEAKED.remedy());
   }
 
   private static Verdict withActions(

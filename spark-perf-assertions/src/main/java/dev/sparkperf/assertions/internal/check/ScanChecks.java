@@ -1,7 +1,5 @@
 package dev.sparkperf.assertions.internal.check;
 
-import dev.sparkperf.assertions.internal.model.Action;
-import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.model.TableReads;
@@ -11,8 +9,6 @@ import dev.sparkperf.assertions.internal.result.Verdict;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
 
 /** Checks on how a table is read. Each holds for every scan of it. */
 public final class ScanChecks {
@@ -29,7 +25,8 @@ public final class ScanChecks {
           && !TableNames.overlap(
               work,
               fields,
-              scan.filtered().orElseThrow(() -> unreported(table, "the filters that it uses")))) {
+              scan.filtered()
+                  .orElseThrow(() -> Guards.unreported(table, "the filters that it uses")))) {
         lacking.add(site);
       }
     }
@@ -64,7 +61,7 @@ public final class ScanChecks {
             .toList();
     if (partitioned
         && lacking.stream().anyMatch(site -> site.step(Step.Scan.class).filtered().isEmpty())) {
-      throw unreported(table, "the filters that it uses");
+      throw Guards.unreported(table, "the filters that it uses");
     }
     return Guards.onWholePlans(
         work,
@@ -109,154 +106,6 @@ public final class ScanChecks {
                     .toList()));
   }
 
-  public static Verdict scansAtMost(Work work, String name, int limit) {
-    Guards.requireLimit(limit);
-    TableReads reads = TableReads.of(TableNames.table(work, name), work.shaped(Step.Scan.class));
-    int scans = reads.scans().size();
-    return Guards.onWholePlans(
-        work,
-        Verdict.of(
-                scans <= limit,
-                "at most " + Text.count(limit, "scan") + " of " + reads.table().name(),
-                "found " + scans)
-            .remedy("compute the branches in one pass, or cache what they share")
-            .measure("scans of " + reads.table().name(), "scans", scans)
-            .blame(reads.scans()));
-  }
-
-  public static Verdict rowsAtMost(Work work, String name, long limit) {
-    TableReads reads = measured(work, name);
-    long inferred = rowsInferred(work, reads, limit);
-    long rows = known(reads, reads.rows(), "rows");
-    if (rows == 0
-        && !reads.scans().isEmpty()
-        && reads.scans().stream()
-            .map(site -> site.step(Step.Scan.class))
-            .allMatch(
-                scan -> scan.pruned().isEmpty() && scan.filtered().orElse(Set.of()).isEmpty())) {
-      throw new IllegalArgumentException(
-          reads.table().name()
-              + " has no rows, so no limit could be exceeded. Give the fixture rows.");
-    }
-    Verdict verdict = readAtMost(work, reads, limit, rows + inferred, "row");
-    return inferred == 0
-        ? verdict
-        : verdict
-            .fact("inference", Text.number(inferred) + " of them to infer the schema")
-            .remedy("give the reader a schema");
-  }
-
-  /** Schema inference reads outside any plan, and Spark does not say which table. */
-  private static long rowsInferred(Work work, TableReads reads, long limit) {
-    long inferred = work.actions().stream().mapToLong(Action::rowsInferred).sum();
-    if (!reads.table().isText() || inferred == 0) {
-      return 0;
-    } else if (TableReads.all(work).stream().filter(other -> other.table().isText()).count() == 1) {
-      return inferred;
-    } else if (reads.rows() <= limit && reads.rows() + inferred > limit) {
-      throw new IllegalArgumentException(
-          "Schema inference read "
-              + Text.count(inferred, "row")
-              + ", and Spark does not say whether they were rows of "
-              + reads.table().name()
-              + ". Give each reader a schema.");
-    }
-    return 0;
-  }
-
-  public static Verdict filesAtMost(Work work, String name, long limit) {
-    TableReads reads = measured(work, name);
-    return readAtMost(work, reads, limit, known(reads, reads.files(), "files"), "file");
-  }
-
-  public static Verdict partitionsAtMost(Work work, String name, long limit) {
-    TableReads reads = measured(work, name);
-    if (reads.table().columns().partitions().isEmpty()) {
-      throw new IllegalArgumentException(
-          reads.table().name() + " is not partitioned, so it has no partitions to count.");
-    }
-    Verdict verdict =
-        readAtMost(work, reads, limit, known(reads, reads.partitions(), "partitions"), "partition");
-    if (verdict.holds()
-        && reads.table().kind() == Table.Kind.FILES
-        && reads.scans().stream()
-            .map(site -> site.step(Step.Scan.class))
-            .anyMatch(
-                scan ->
-                    scan.pruned().isEmpty()
-                        && scan.filtered().orElse(Set.of()).isEmpty()
-                        && scan.extent().partitions() == 1)
-        && reads.scans().size() == 1) {
-      throw new IllegalArgumentException(
-          "All of "
-              + reads.table().name()
-              + " was read, and it has only one partition. Give the fixture several, so that a"
-              + " missing filter shows.");
-    }
-    return verdict;
-  }
-
-  private static Verdict readAtMost(
-      Work work, TableReads reads, long limit, long found, String noun) {
-    Guards.requireLimit(limit);
-    Table table = reads.table();
-    Verdict verdict =
-        Verdict.of(
-            found <= limit,
-            "at most " + Text.count(limit, noun) + " of " + table.name() + " to be read",
-            Text.number(found) + (found == 1 ? " was" : " were"));
-    verdict.fact("scans", Text.number(reads.scans().size()));
-    verdict.facts(
-        "skipping by",
-        reads.scans().stream()
-            .map(site -> site.step(Step.Scan.class))
-            .map(
-                scan ->
-                    Text.list(
-                        Stream.concat(
-                                scan.pruned().stream(), scan.filtered().orElse(Set.of()).stream())
-                            .distinct()
-                            .toList()))
-            .distinct()
-            .toList());
-    if (!table.columns().partitions().isEmpty()) {
-      verdict.remedy("filter on a partition column: " + Text.list(table.columns().partitions()));
-    } else {
-      verdict.remedy(
-          "filter on a bare column that the files are sorted by, or partition the table");
-    }
-    if (reads.scans().size() > 1) {
-      verdict.remedy("read the table once: drop the extra action, or cache what is shared");
-    }
-    return Guards.onWholePlans(
-        work,
-        verdict
-            .measure(noun + "s read of " + table.name(), noun + "s", (double) found)
-            .blame(reads.scans()));
-  }
-
-  public static TableReads measured(Work work, String name) {
-    return TableReads.of(TableNames.table(work, name), work.measured(Step.Scan.class));
-  }
-
-  public static long known(TableReads reads, long count, String what) {
-    if (count == Operator.UNKNOWN) {
-      throw unreported(reads.table(), "how many " + what + " it read");
-    }
-    return count;
-  }
-
-  private static IllegalArgumentException unreported(Table table, String what) {
-    return new IllegalArgumentException(
-        "The source of "
-            + table.name()
-            + " ("
-            + table.format()
-            + ") does not report "
-            + what
-            + ".");
-  }
-
   private static Verdict onEveryScan(TableReads reads, String expected, List<Work.Site> lacking) {
     int scans = reads.scans().size();
     String found =
@@ -271,7 +120,7 @@ public final class ScanChecks {
   private static TableReads storedScans(Work work, String name) {
     TableReads reads = TableReads.of(TableNames.table(work, name), work.shaped(Step.Scan.class));
     Table table = reads.table();
-    if (table.kind() == Table.Kind.MEMORY || table.kind() == Table.Kind.RDD) {
+    if (!table.isStored()) {
       throw new IllegalArgumentException(
           table.name()
               + " is held in memory ("

@@ -70,13 +70,7 @@ public final class ShapeChecks {
 
   /** The result, each exchange, each subquery, and the sample that a range shuffle takes first. */
   private static long plannedStages(Work work, List<Work.Site> exchanges) {
-    long samples =
-        exchanges.stream()
-            .filter(
-                site ->
-                    site.operator().step() instanceof Step.Shuffle shuffle
-                        && shuffle.partitioning() == Step.Partitioning.RANGE)
-            .count();
+    long samples = exchanges.stream().filter(site -> site.operator().samplesItsInput()).count();
     long subqueries =
         work.shaped(Step.Subquery.class).stream()
             .filter(

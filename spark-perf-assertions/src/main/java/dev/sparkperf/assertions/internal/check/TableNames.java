@@ -3,6 +3,7 @@ package dev.sparkperf.assertions.internal.check;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
+import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.model.Text;
@@ -26,7 +27,7 @@ public final class TableNames {
             .flatMap(action -> Stream.of(action.shape(), action.plan()).distinct())
             .flatMap(plan -> plan.all().stream())
             .filter(operator -> operator.is(Step.Scan.class))
-            .map(operator -> operator.step(Step.Scan.class).table())
+            .map(Operator::table)
             .toList();
     Map<String, Table> matches = new LinkedHashMap<>();
     read.stream()

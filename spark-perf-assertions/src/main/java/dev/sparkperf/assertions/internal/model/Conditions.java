@@ -13,4 +13,11 @@ public record Conditions(
     boolean caseSensitive,
     long broadcastThreshold,
     Map<String, String> assumedSizes,
-    Map<String, String> changedSettings) {}
+    Map<String, String> changedSettings) {
+  private static final long DEFAULT_BROADCAST_THRESHOLD = 10L << 20;
+
+  /** The most that is fit to broadcast. Spark's default counts where a session lowers it. */
+  public long broadcastableBytes() {
+    return Math.max(DEFAULT_BROADCAST_THRESHOLD, broadcastThreshold);
+  }
+}

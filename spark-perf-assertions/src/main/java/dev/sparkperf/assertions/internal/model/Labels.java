@@ -23,10 +23,7 @@ public final class Labels {
     } else if (step instanceof Step.Aggregate aggregate) {
       return (aggregate.partial() ? "partial aggregate" : "aggregate") + by(aggregate.keys());
     } else if (step instanceof Step.Filter filter) {
-      List<Expr> written =
-          filter.condition().conjuncts().stream()
-              .filter(part -> !part.isCall("isnotnull"))
-              .toList();
+      List<Expr> written = filter.tests();
       return "filter " + (written.isEmpty() ? filter.condition() : join(written, " and "));
     } else if (step instanceof Step.Sort sort) {
       return "sort" + by(sort.keys());
@@ -40,7 +37,7 @@ public final class Labels {
       return "project with " + Text.list(operator.udfs());
     } else if (step instanceof Step.Lambda lambda) {
       return lambda.name();
-    } else if (step instanceof Step.Subquery subquery && subquery.runtimeFilter()) {
+    } else if (operator.isRuntimeFilter()) {
       return "runtime filter";
     } else if (step instanceof Step.Other other) {
       return other.name();

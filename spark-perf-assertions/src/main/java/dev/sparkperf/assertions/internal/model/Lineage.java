@@ -13,7 +13,7 @@ public final class Lineage {
 
   public record Source(Operator scan, String column) {
     public Table table() {
-      return scan.step(Step.Scan.class).table();
+      return scan.table();
     }
   }
 

@@ -72,6 +72,26 @@ public final class Operator {
     return step instanceof Step.Shuffle || step instanceof Step.Broadcast;
   }
 
+  /** Whether this is the top of a copy that Spark added, to filter a scan by a join's keys. */
+  public boolean isRuntimeFilter() {
+    return step instanceof Step.Subquery subquery && subquery.runtimeFilter();
+  }
+
+  /** A range shuffle runs the stage below it twice, the first time to find its bounds. */
+  public boolean samplesItsInput() {
+    return step instanceof Step.Shuffle shuffle
+        && shuffle.partitioning() == Step.Partitioning.RANGE;
+  }
+
+  public boolean isShuffleFor(Step.Cause cause) {
+    return step instanceof Step.Shuffle shuffle && shuffle.cause() == cause;
+  }
+
+  /** The table that this scan reads. */
+  public Table table() {
+    return step(Step.Scan.class).table();
+  }
+
   public List<Operator> inputs() {
     return inputs;
   }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toCollection;
 
 import dev.sparkperf.assertions.JoinStrategy;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -64,15 +65,32 @@ public final class Plan {
   public Set<Operator> withoutRuntimeFilters() {
     return new HashSet<>(
         Graphs.<Operator>postOrder(
-            roots,
-            operator ->
-                operator.step() instanceof Step.Subquery subquery && subquery.runtimeFilter()
-                    ? List.of()
-                    : operator.children()));
+            roots, operator -> operator.isRuntimeFilter() ? List.of() : operator.children()));
   }
 
   public List<Operator> consumers(Operator operator) {
     return consumers.getOrDefault(operator, List.of());
+  }
+
+  /** These operators, and all that their rows flow into. */
+  public List<Operator> downstreamOf(Collection<Operator> operators) {
+    return Graphs.postOrder(operators, this::consumers);
+  }
+
+  /** The operators that read a table, with those behind a cache that was already filled. */
+  public List<Operator> scansOf(Table table) {
+    return all.stream()
+        .filter(
+            operator -> operator.is(Step.Scan.class) && operator.table().id().equals(table.id()))
+        .toList();
+  }
+
+  /** The scans that run for this plan alone, and not to fill a cache. */
+  public Stream<Operator> uncachedScans() {
+    return Graphs.<Operator>postOrder(
+            roots, operator -> operator.is(Step.Cache.class) ? List.of() : operator.children())
+        .stream()
+        .filter(operator -> operator.is(Step.Scan.class) && active.contains(operator));
   }
 
   /** The operator that needs an exchange: the first above it that does more than prepare rows. */
@@ -120,10 +138,7 @@ public final class Plan {
         && step.strategy() == JoinStrategy.BROADCAST_HASH
         && exchangeFeeding(join.inputs().get(step.buildSide()))
             .flatMap(broadcast -> exchangeFeeding(broadcast.input()))
-            .filter(
-                below ->
-                    below.step() instanceof Step.Shuffle shuffle
-                        && shuffle.cause() == Step.Cause.REQUIRED)
+            .filter(below -> below.isShuffleFor(Step.Cause.REQUIRED))
             .isPresent();
   }
 
@@ -148,7 +163,7 @@ public final class Plan {
   /** The names of the tables that an operator's rows come from. */
   public static Set<String> tablesUnder(Operator operator) {
     return scansUnder(operator).stream()
-        .map(scan -> scan.step(Step.Scan.class).table().name())
+        .map(scan -> scan.table().name())
         .collect(toCollection(TreeSet::new));
   }
 }

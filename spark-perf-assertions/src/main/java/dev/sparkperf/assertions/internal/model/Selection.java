@@ -47,15 +47,12 @@ public record Selection(
   /** A cache read that the optimizer copied, or pruned of every column, has no id to go by. */
   private boolean readsOnlyFor(Operator cache) {
     return Collections.disjoint(cache.schema().outputs(), known)
-        && Plan.scansUnder(cache).stream()
-            .allMatch(scan -> tableIds.contains(scan.step(Step.Scan.class).table().id()));
+        && Plan.scansUnder(cache).stream().allMatch(scan -> tableIds.contains(scan.table().id()));
   }
 
   /** A cached plan has ids of its own, and a runtime filter is a copy that Spark added. */
   private static List<Operator> sharingIds(Operator operator) {
-    boolean apart =
-        operator.is(Step.Cache.class)
-            || (operator.step() instanceof Step.Subquery subquery && subquery.runtimeFilter());
+    boolean apart = operator.is(Step.Cache.class) || operator.isRuntimeFilter();
     return apart ? List.of() : operator.children();
   }
 }

@@ -11,6 +11,9 @@ import java.util.Set;
  */
 public record Stage(
     int id, int jobId, List<Long> rowsPerTask, Set<String> operations, Totals totals) {
+  /** A task's result carries its metrics, whatever else it holds. */
+  private static final long RESULT_OVERHEAD = 4096;
+
   public record Totals(
       long inputRecords,
       long shuffleRowsRead,
@@ -23,5 +26,10 @@ public record Stage(
 
   public int tasks() {
     return rowsPerTask.size();
+  }
+
+  /** About how much of the user's data the tasks sent to the driver. */
+  public long bytesToDriver() {
+    return Math.max(0, totals.resultBytes() - RESULT_OVERHEAD * tasks());
   }
 }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What an {@link Operator} does. Counts that are not known are {@link Operator#UNKNOWN}. */
 public sealed interface Step {
@@ -27,7 +28,12 @@ public sealed interface Step {
       Size size,
       Set<Long> origin,
       boolean prePartitioned)
-      implements Step {}
+      implements Step {
+    /** The columns by which the source is known to skip data. */
+    public List<String> skipsBy() {
+      return Stream.concat(pruned.stream(), filtered.orElse(Set.of()).stream()).distinct().toList();
+    }
+  }
 
   /**
    * How much of a table a scan opened, and how far it can be spread over tasks.
@@ -117,7 +123,12 @@ public sealed interface Step {
   /** A partial aggregate shrinks each partition before a shuffle. */
   record Aggregate(List<Expr> keys, List<String> functions, boolean partial) implements Step {}
 
-  record Filter(Expr condition) implements Step {}
+  record Filter(Expr condition) implements Step {
+    /** The conditions without null checks, which Spark adds to nearly every plan. */
+    public List<Expr> tests() {
+      return condition.conjuncts().stream().filter(part -> !part.isCall("isnotnull")).toList();
+    }
+  }
 
   record Project() implements Step {}
 

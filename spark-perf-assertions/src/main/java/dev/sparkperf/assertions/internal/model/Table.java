@@ -74,6 +74,11 @@ public record Table(
         || paths.stream().anyMatch(path -> ("/" + fold.apply(path)).endsWith("/" + slashed));
   }
 
+  /** Whether the rows lie outside Spark, in a source that could skip some of them. */
+  public boolean isStored() {
+    return kind != Kind.MEMORY && kind != Kind.RDD;
+  }
+
   /** Whether rows are parsed from text, so that reading fewer columns saves little. */
   public boolean isText() {
     return Set.of("csv", "json", "xml", "text").contains(format);

@@ -76,4 +76,17 @@ public record Work(
   public long filesWritten() {
     return actions.stream().mapToLong(action -> action.effects().filesWritten()).sum();
   }
+
+  public long rowsInferred() {
+    return actions.stream().mapToLong(Action::rowsInferred).sum();
+  }
+
+  public long udfCalls() {
+    return shaped(Step.class).stream().mapToLong(site -> site.operator().udfs().size()).sum();
+  }
+
+  /** The descriptions of the caches that the block made and left. */
+  public List<String> leakedCaches() {
+    return caches.stream().filter(Cached::leaked).map(Cached::description).toList();
+  }
 }

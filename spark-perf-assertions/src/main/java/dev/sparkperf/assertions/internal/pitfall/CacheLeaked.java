@@ -8,11 +8,7 @@ import java.util.stream.Stream;
 final class CacheLeaked implements Rule {
   @Override
   public Stream<Finding> find(Work work, Volume volume) {
-    return work.caches().stream()
-        .filter(Work.Cached::leaked)
-        .map(
-            cached ->
-                Finding.of(
-                    Pitfall.CACHE_LEAKED, cached.description() + " is still cached at the end"));
+    return work.leakedCaches().stream()
+        .map(cached -> Finding.of(Pitfall.CACHE_LEAKED, cached + " is still cached at the end"));
   }
 }

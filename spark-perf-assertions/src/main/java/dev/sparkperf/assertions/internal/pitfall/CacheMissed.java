@@ -41,7 +41,9 @@ final class CacheMissed implements Rule {
     List<Finding> findings = new ArrayList<>();
     for (Action action : work.userActions()) {
       int unpersists = action.effects().unpersistsBefore();
-      RepeatedComputation.uncachedScans(action)
+      action
+          .plan()
+          .uncachedScans()
           .filter(volume::isMany)
           .filter(
               scan ->
@@ -58,7 +60,7 @@ final class CacheMissed implements Rule {
                           new Work.Site(action, action.plan(), scan),
                           action
                               + " scans "
-                              + scan.step(Step.Scan.class).table().name()
+                              + scan.table().name()
                               + ", although a cache holds those rows")));
       action
           .plan()
@@ -93,7 +95,7 @@ final class CacheMissed implements Rule {
   }
 
   private static boolean covers(Holding holding, Plan plan, Operator scan) {
-    Table table = scan.step(Step.Scan.class).table();
+    Table table = scan.table();
     Set<List<Object>> filters = new HashSet<>();
     plan.consumers(scan).forEach(consumer -> filters.addAll(conditions(consumer)));
     if (!table.id().equals(holding.tableId) || !filters.containsAll(holding.filters)) {
@@ -103,9 +105,8 @@ final class CacheMissed implements Rule {
     List<Expr> applied =
         plan.consumers(scan).stream()
             .filter(consumer -> consumer.is(Step.Filter.class))
-            .flatMap(filter -> filter.step(Step.Filter.class).condition().conjuncts().stream())
-            .filter(
-                part -> !part.isCall("isnotnull") && !holding.filters.contains(withoutIds(part)))
+            .flatMap(filter -> filter.step(Step.Filter.class).tests().stream())
+            .filter(part -> !holding.filters.contains(withoutIds(part)))
             .toList();
     Set<Long> needed = new HashSet<>(scan.schema().outputs());
     for (Operator filter : plan.consumers(scan)) {

@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.sparkperf.assertions.Pitfall;
-import dev.sparkperf.assertions.internal.model.Graphs;
-import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Text;
@@ -49,13 +47,9 @@ final class CacheNeverReused implements Rule {
                         + ", which filled it"));
   }
 
-  /** A range shuffle samples its input first, and a reused exchange stands for a second reader. */
+  /** A sample is a read, and a reused exchange stands for a second reader. */
   private static boolean isReadTwice(Work.Site site) {
-    return Graphs.<Operator>postOrder(List.of(site.operator()), site.plan()::consumers).stream()
-        .anyMatch(
-            above ->
-                above.is(Step.Reuse.class)
-                    || (above.step() instanceof Step.Shuffle shuffle
-                        && shuffle.partitioning() == Step.Partitioning.RANGE));
+    return site.plan().downstreamOf(List.of(site.operator())).stream()
+        .anyMatch(above -> above.is(Step.Reuse.class) || above.samplesItsInput());
   }
 }

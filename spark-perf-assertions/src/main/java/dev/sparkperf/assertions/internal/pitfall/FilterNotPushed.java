@@ -45,11 +45,7 @@ final class FilterNotPushed implements Rule {
             Lineage.of(filter, List.of(condition)).stream()
                 .map(Lineage.Source::column)
                 .collect(toSet());
-        boolean covered =
-            Stream.concat(scan.pruned().stream(), scan.filtered().orElseThrow().stream())
-                .collect(toSet())
-                .containsAll(columns);
-        if (!covered) {
+        if (!scan.skipsBy().containsAll(columns)) {
           obstacle(condition)
               .ifPresent(
                   cause ->
@@ -70,10 +66,7 @@ final class FilterNotPushed implements Rule {
 
   private static boolean canSkip(Step.Scan scan) {
     Table table = scan.table();
-    return scan.filtered().isPresent()
-        && !table.isText()
-        && table.kind() != Table.Kind.MEMORY
-        && table.kind() != Table.Kind.RDD;
+    return scan.filtered().isPresent() && !table.isText() && table.isStored();
   }
 
   private static Optional<String> obstacle(Expr condition) {

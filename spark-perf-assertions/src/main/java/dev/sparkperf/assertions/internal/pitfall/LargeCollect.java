@@ -3,6 +3,7 @@ package dev.sparkperf.assertions.internal.pitfall;
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Bytes;
+import dev.sparkperf.assertions.internal.model.Stage;
 import dev.sparkperf.assertions.internal.model.Work;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,10 +23,7 @@ final class LargeCollect implements Rule {
       if (!COLLECTS.contains(action.name())) {
         continue;
       }
-      long bytes =
-          action.effects().stages().stream()
-              .mapToLong(stage -> stage.totals().resultBytes() - 4096L * stage.tasks())
-              .sum();
+      long bytes = action.effects().stages().stream().mapToLong(Stage::bytesToDriver).sum();
       if (action.kind() == Action.Kind.RDD && bytes >= MANY_BYTES) {
         findings.add(
             Finding.of(

@@ -14,8 +14,6 @@ import java.util.stream.Stream;
 
 /** A join shuffles its large side, although its type would let Spark broadcast the small one. */
 final class MissedBroadcast implements Rule {
-  /** Spark's default threshold, for sessions that turn broadcasts off. */
-  private static final long BROADCASTABLE_BYTES = 10L << 20;
 
   private static final List<Set<String>> TYPES_BY_SMALL_SIDE =
       List.of(
@@ -24,7 +22,7 @@ final class MissedBroadcast implements Rule {
 
   @Override
   public Stream<Finding> find(Work work, Volume volume) {
-    long limit = Math.max(BROADCASTABLE_BYTES, work.conditions().broadcastThreshold());
+    long limit = work.conditions().broadcastableBytes();
     List<Finding> findings = new ArrayList<>();
     for (Work.Site site : work.measured(Step.Join.class)) {
       Step.Join join = site.step(Step.Join.class);

@@ -4,9 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Action;
-import dev.sparkperf.assertions.internal.model.Graphs;
 import dev.sparkperf.assertions.internal.model.Logic;
-import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Text;
@@ -33,9 +31,11 @@ final class RepeatedComputation implements Rule {
     List<Finding> findings = new ArrayList<>();
     for (Action action : work.userActions()) {
       Set<String> scanned =
-          uncachedScans(action)
+          action
+              .plan()
+              .uncachedScans()
               .filter(volume::isMany)
-              .map(scan -> scan.step(Step.Scan.class).table().id())
+              .map(scan -> scan.table().id())
               .collect(toSet());
       Optional<Finding> outermost = Optional.empty();
       for (Logic.Computation computation : action.logic().computations()) {
@@ -81,15 +81,5 @@ final class RepeatedComputation implements Rule {
                                   .contains(write.step(Step.Write.class).target())));
     }
     return findings.stream();
-  }
-
-  /** The scans that ran for this action alone, and not to fill a cache. */
-  static Stream<Operator> uncachedScans(Action action) {
-    return Graphs.<Operator>postOrder(
-            action.plan().roots(),
-            operator -> operator.is(Step.Cache.class) ? List.of() : operator.children())
-        .stream()
-        .filter(
-            operator -> operator.is(Step.Scan.class) && action.plan().active().contains(operator));
   }
 }

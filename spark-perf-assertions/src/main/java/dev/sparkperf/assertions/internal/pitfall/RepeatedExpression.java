@@ -46,9 +46,7 @@ final class RepeatedExpression implements Rule {
               .inputs()
               .forEach(input -> earlier.putAll(calledBelow.getOrDefault(input, Map.of())));
         }
-        if (operator.step() instanceof Step.Shuffle shuffle
-            && shuffle.partitioning() == Step.Partitioning.RANGE
-            && shuffle.partitions() > 1) {
+        if (operator.samplesItsInput() && operator.step(Step.Shuffle.class).partitions() > 1) {
           Set<Operator> stage =
               new HashSet<>(Graphs.postOrder(operator.inputs(), Plan::inputsInStage));
           earlier.entrySet().stream()

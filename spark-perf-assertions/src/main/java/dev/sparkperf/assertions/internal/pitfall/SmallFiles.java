@@ -64,9 +64,6 @@ final class SmallFiles implements Rule {
   /** Assuming a size stops Spark from merging partitions, which is not the user's doing. */
   private static boolean isSpreadOnPurpose(Operator rows) {
     return Graphs.postOrder(List.of(rows), Plan::inputsInStage).stream()
-        .anyMatch(
-            below ->
-                below.step() instanceof Step.Shuffle shuffle
-                    && shuffle.cause() == Step.Cause.REPARTITION);
+        .anyMatch(below -> below.isShuffleFor(Step.Cause.REPARTITION));
   }
 }

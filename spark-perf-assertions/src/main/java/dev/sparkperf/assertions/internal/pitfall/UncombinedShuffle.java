@@ -19,9 +19,6 @@ final class UncombinedShuffle implements Rule {
   private static final Set<String> NO_COMBINING = Set.of("groupByKey", "groupBy");
   private static final int REDUCTION = 10;
 
-  /** A task's result carries its metrics, whatever else it holds. */
-  private static final long RESULT_OVERHEAD = 4096;
-
   @Override
   public Stream<Finding> find(Work work, Volume volume) {
     List<Finding> findings = new ArrayList<>();
@@ -65,7 +62,6 @@ final class UncombinedShuffle implements Rule {
         && !Collections.disjoint(stage.operations(), Set.of("map", "mapValues"))
         && REDUCTION * (totals.shuffleRowsWritten() + totals.outputRecords())
             <= totals.shuffleRowsRead()
-        && REDUCTION * (totals.resultBytes() - RESULT_OVERHEAD * stage.tasks())
-            <= totals.shuffleBytesRead();
+        && REDUCTION * stage.bytesToDriver() <= totals.shuffleBytesRead();
   }
 }

@@ -83,9 +83,8 @@ final class UnprunedPartitions implements Rule {
       }
       if (at.step() instanceof Step.Filter filter && byPeriod) {
         List<Expr> written =
-            filter.condition().conjuncts().stream()
-                .filter(
-                    part -> !part.isCall("isnotnull") && part.parts(Expr.Kind.COLUMN).size() == 1)
+            filter.tests().stream()
+                .filter(part -> part.parts(Expr.Kind.COLUMN).size() == 1)
                 .toList();
         for (Lineage.Source source : Lineage.of(at, written)) {
           if (source.scan().equals(site.operator()) && columns.times().contains(source.column())) {

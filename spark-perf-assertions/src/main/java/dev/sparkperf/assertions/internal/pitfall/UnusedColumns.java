@@ -28,10 +28,7 @@ final class UnusedColumns implements Rule {
     for (Work.Site site : work.measured(Step.Scan.class)) {
       Step.Scan scan = site.step(Step.Scan.class);
       Table table = scan.table();
-      if (table.isText()
-          || table.kind() == Table.Kind.MEMORY
-          || table.kind() == Table.Kind.RDD
-          || !volume.isMany(site.operator())) {
+      if (table.isText() || !table.isStored() || !volume.isMany(site.operator())) {
         continue;
       }
       List<String> read =

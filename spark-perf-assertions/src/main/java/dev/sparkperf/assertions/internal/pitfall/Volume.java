@@ -153,9 +153,7 @@ final class Volume {
             || step instanceof Step.Deserialize
             || step instanceof Step.Write
             || operator.isExchange()
-            || (step instanceof Step.Filter filter
-                && filter.condition().conjuncts().stream()
-                    .allMatch(part -> part.isCall("isnotnull")));
+            || (step instanceof Step.Filter filter && filter.tests().isEmpty());
     long rows = counted >= 0 || !keepsRows ? counted : most.rows;
     if (keepsRows || step instanceof Step.Union || isWholeJoin(step, inputs)) {
       return new Estimate(
@@ -187,7 +185,7 @@ final class Volume {
     if (bytes < LARGE_BYTES) {
       return new Estimate(Level.SMALL, 0, rows);
     }
-    boolean narrowed = !scan.pruned().isEmpty() || !scan.filtered().orElse(Set.of()).isEmpty();
+    boolean narrowed = !scan.skipsBy().isEmpty();
     // A columnar file skips whole blocks at best, so the filter above it shows the share it keeps.
     boolean filtersRows =
         !scan.filtered().orElse(Set.of()).isEmpty()

@@ -87,9 +87,7 @@ public final class PlanExcerpt {
     boolean routine =
         step instanceof Step.Project
             || (step instanceof Step.Sort sort && !sort.global())
-            || (step instanceof Step.Filter filter
-                && filter.condition().conjuncts().stream()
-                    .allMatch(part -> part.isCall("isnotnull")));
+            || (step instanceof Step.Filter filter && filter.tests().isEmpty());
     return routine
         && !guilty.contains(operator)
         && operator.subqueries().isEmpty()

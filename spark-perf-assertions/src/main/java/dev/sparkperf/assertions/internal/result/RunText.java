@@ -39,10 +39,7 @@ public final class RunText {
         lines,
         "broadcasts",
         work.measured(Step.Broadcast.class).stream().map(RunText::broadcast).toList());
-    section(
-        lines,
-        "left cached",
-        work.caches().stream().filter(Work.Cached::leaked).map(Work.Cached::description).toList());
+    section(lines, "left cached", work.leakedCaches());
     section(
         lines,
         "assumed",

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -88,7 +89,7 @@ final class Scans {
       extent = ran ? Iceberg.extent(scan, table) : extent;
     } else if (is(node, "HiveTableScanExec")) {
       partitionFilters.addAll(list(node, "partitionPruningPred"));
-    } else if (table.kind() == Table.Kind.MEMORY || table.kind() == Table.Kind.RDD) {
+    } else if (!table.isStored()) {
       filtered = Optional.of(Set.of());
     }
     pruned.addAll(
@@ -171,7 +172,7 @@ final class Scans {
     if (files.isEmpty()) {
       return 0;
     }
-    org.apache.hadoop.fs.Path first = new org.apache.hadoop.fs.Path(URI.create(files.get(0)));
+    Path first = new Path(URI.create(files.get(0)));
     if (is(scan, "FileScan")) {
       return flag(scan, "isSplitable", first) ? 0 : files.size();
     }

@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.expressions.Transform;
@@ -202,7 +203,7 @@ final class Sources {
   /** The table's folder first, also where files or partitions in it were listed one by one. */
   private static List<String> roots(Object fileIndex, boolean microBatch) {
     List<String> paths =
-        typed(org.apache.hadoop.fs.Path.class, fileIndex, "rootPaths").stream()
+        typed(Path.class, fileIndex, "rootPaths").stream()
             .map(
                 path -> microBatch || path.getName().startsWith("part-0") ? path.getParent() : path)
             .map(

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.execution.SparkPlan;
 
 /** Converts the physical operators whose meaning needs no counts and no context. */
@@ -140,8 +141,7 @@ final class Steps {
   private static Step.Write write(SparkPlan node) {
     if (has(node, "cmd") && is(call(node, "cmd"), "InsertIntoHadoopFsRelationCommand")) {
       Object command = call(node, "cmd");
-      String path =
-          Sources.pathOf(((org.apache.hadoop.fs.Path) call(command, "outputPath")).toUri());
+      String path = Sources.pathOf(((Path) call(command, "outputPath")).toUri());
       return new Step.Write(path, Expressions.of(command, "partitionColumns"), true);
     }
     boolean noop =

@@ -80,8 +80,7 @@ public final class Contests {
       Consumer<Work> computes =
           work ->
               require(
-                  reads.apply(work).isEmpty()
-                      && work.caches().stream().noneMatch(Work.Cached::leaked),
+                  reads.apply(work).isEmpty() && work.leakedCaches().isEmpty(),
                   "The action caches its Dataset itself. Leave that to the assertion.");
       return Recording.unwatched(
           spark,
@@ -112,8 +111,8 @@ public final class Contests {
     Claim claim = new Claim(true, CLEARLY_FASTER, "the built-in", "the UDF");
     requireUncached(builtin, "the built-in side");
     requireUncached(udf, "the UDF side");
-    long inBuiltin = udfs(Planner.plan(builtin));
-    long inUdf = udfs(Planner.plan(udf));
+    long inBuiltin = Planner.plan(builtin).udfCalls();
+    long inUdf = Planner.plan(udf).udfCalls();
     require(
         inBuiltin <= inUdf,
         "The sides look swapped: the first has more UDFs than the second. Pass the built-in"
@@ -131,7 +130,7 @@ public final class Contests {
     Consumer<Work> callsUdf =
         work ->
             require(
-                udfs(work) > inBuiltin,
+                work.udfCalls() > inBuiltin,
                 "No task ran the UDF: its result came from a cache, or the optimizer evaluated it"
                     + " over in-memory rows. Read the fixture from files or a range.");
     return Recording.unwatched(
@@ -191,10 +190,6 @@ public final class Contests {
         && action.plan().all().stream()
             .anyMatch(
                 operator -> operator.is(Step.Broadcast.class) && operator.has(Operator.Trait.IDLE));
-  }
-
-  private static long udfs(Work work) {
-    return work.shaped(Step.class).stream().mapToLong(site -> site.operator().udfs().size()).sum();
   }
 
   private static void requireUncached(Dataset<?> data, String name) {

@@ -7,6 +7,7 @@ import dev.sparkperf.assertions.internal.model.Conditions;
 import dev.sparkperf.assertions.internal.model.Labels;
 import dev.sparkperf.assertions.internal.model.Text;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -23,7 +24,7 @@ record Suite(int formatVersion, String writtenAt, List<TestEntry> tests) {
             .thenComparing(TestEntry::id);
     return new Suite(
         1,
-        Instant.now().truncatedTo(java.time.temporal.ChronoUnit.SECONDS).toString(),
+        Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
         tests.stream().sorted(worstFirst).toList());
   }
 

@@ -1,0 +1,160 @@
+package dev.sparkperf.assertions.internal.check;
+
+import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.Step;
+import dev.sparkperf.assertions.internal.model.Table;
+import dev.sparkperf.assertions.internal.model.TableReads;
+import dev.sparkperf.assertions.internal.model.Text;
+import dev.sparkperf.assertions.internal.model.Work;
+import dev.sparkperf.assertions.internal.result.Verdict;
+
+/** Checks on how much of a table is read, summed over its scans. */
+public final class ReadChecks {
+  private ReadChecks() {}
+
+  public static Verdict scansAtMost(Work work, String name, int limit) {
+    Guards.requireLimit(limit);
+    TableReads reads = TableReads.of(TableNames.table(work, name), work.shaped(Step.Scan.class));
+    requireRead(reads, limit);
+    int scans = reads.scans().size();
+    return Guards.onWholePlans(
+        work,
+        Verdict.of(
+                scans <= limit,
+                "at most " + Text.count(limit, "scan") + " of " + reads.table().name(),
+                "found " + scans)
+            .remedy("compute the branches in one pass, or cache what they share")
+            .measure("scans of " + reads.table().name(), "scans", scans)
+            .blame(reads.scans()));
+  }
+
+  public static Verdict rowsAtMost(Work work, String name, long limit) {
+    TableReads reads = measured(work, name);
+    long inferred = rowsInferred(work, reads, limit);
+    long rows = known(reads, reads.rows(), "rows");
+    if (rows == 0
+        && !reads.scans().isEmpty()
+        && reads.scans().stream()
+            .map(site -> site.step(Step.Scan.class))
+            .allMatch(scan -> scan.skipsBy().isEmpty())) {
+      throw new IllegalArgumentException(
+          reads.table().name()
+              + " has no rows, so no limit could be exceeded. Give the fixture rows.");
+    }
+    Verdict verdict = readAtMost(work, reads, limit, rows + inferred, "row");
+    return inferred == 0
+        ? verdict
+        : verdict
+            .fact("inference", Text.number(inferred) + " of them to infer the schema")
+            .remedy("give the reader a schema");
+  }
+
+  /** Schema inference reads outside any plan, and Spark does not say which table. */
+  private static long rowsInferred(Work work, TableReads reads, long limit) {
+    long inferred = work.rowsInferred();
+    if (!reads.table().isText() || inferred == 0) {
+      return 0;
+    } else if (TableReads.all(work).stream().filter(other -> other.table().isText()).count() == 1) {
+      return inferred;
+    } else if (reads.rows() <= limit && reads.rows() + inferred > limit) {
+      throw new IllegalArgumentException(
+          "Schema inference read "
+              + Text.count(inferred, "row")
+              + ", and Spark does not say whether they were rows of "
+              + reads.table().name()
+              + ". Give each reader a schema.");
+    }
+    return 0;
+  }
+
+  public static Verdict filesAtMost(Work work, String name, long limit) {
+    TableReads reads = measured(work, name);
+    return readAtMost(work, reads, limit, known(reads, reads.files(), "files"), "file");
+  }
+
+  public static Verdict partitionsAtMost(Work work, String name, long limit) {
+    TableReads reads = measured(work, name);
+    if (reads.table().columns().partitions().isEmpty()) {
+      throw new IllegalArgumentException(
+          reads.table().name() + " is not partitioned, so it has no partitions to count.");
+    }
+    Verdict verdict =
+        readAtMost(work, reads, limit, known(reads, reads.partitions(), "partitions"), "partition");
+    if (verdict.holds()
+        && reads.table().kind() == Table.Kind.FILES
+        && reads.scans().stream()
+            .map(site -> site.step(Step.Scan.class))
+            .anyMatch(scan -> scan.skipsBy().isEmpty() && scan.extent().partitions() == 1)
+        && reads.scans().size() == 1) {
+      throw new IllegalArgumentException(
+          "All of "
+              + reads.table().name()
+              + " was read, and it has only one partition. Give the fixture several, so that a"
+              + " missing filter shows.");
+    }
+    return verdict;
+  }
+
+  private static Verdict readAtMost(
+      Work work, TableReads reads, long limit, long found, String noun) {
+    Guards.requireLimit(limit);
+    requireRead(reads, limit);
+    Table table = reads.table();
+    if (limit > 0 && found <= limit && reads.files() == 0) {
+      throw new IllegalArgumentException(
+          "No file of "
+              + table.name()
+              + " was read, so no limit could be exceeded. Give the fixture rows that match the"
+              + " filter. To assert that nothing is read, use a limit of 0.");
+    }
+    Verdict verdict =
+        Verdict.of(
+            found <= limit,
+            "at most " + Text.count(limit, noun) + " of " + table.name() + " to be read",
+            Text.number(found) + (found == 1 ? " was" : " were"));
+    verdict.fact("scans", Text.number(reads.scans().size()));
+    verdict.facts(
+        "skipping by",
+        reads.scans().stream()
+            .map(site -> site.step(Step.Scan.class))
+            .map(scan -> Text.list(scan.skipsBy()))
+            .distinct()
+            .toList());
+    if (!table.columns().partitions().isEmpty()) {
+      verdict.remedy("filter on a partition column: " + Text.list(table.columns().partitions()));
+    } else {
+      verdict.remedy(
+          "filter on a bare column that the files are sorted by, or partition the table");
+    }
+    if (reads.scans().size() > 1) {
+      verdict.remedy("read the table once: drop the extra action, or cache what is shared");
+    }
+    return Guards.onWholePlans(
+        work,
+        verdict
+            .measure(noun + "s read of " + table.name(), noun + "s", (double) found)
+            .blame(reads.scans()));
+  }
+
+  public static TableReads measured(Work work, String name) {
+    return TableReads.of(TableNames.table(work, name), work.measured(Step.Scan.class));
+  }
+
+  public static long known(TableReads reads, long count, String what) {
+    if (count == Operator.UNKNOWN) {
+      throw Guards.unreported(reads.table(), "how many " + what + " it read");
+    }
+    return count;
+  }
+
+  /** A limit of zero says that the table is not to be read. Any other is about a read. */
+  private static void requireRead(TableReads reads, long limit) {
+    if (limit > 0 && reads.scans().isEmpty()) {
+      throw new IllegalArgumentException(
+          reads.table().name()
+              + " was read only from a cache that was filled earlier, so no limit could be"
+              + " exceeded. Check the code that fills the cache, or leave the fixture uncached. To"
+              + " assert that the table is not read, use a limit of 0.");
+    }
+  }
+}

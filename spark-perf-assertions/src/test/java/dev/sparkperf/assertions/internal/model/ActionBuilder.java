@@ -1,0 +1,103 @@
+package dev.sparkperf.assertions.internal.model;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** An action for {@link Models}. */
+public final class ActionBuilder {
+  private final Plan plan;
+  private Plan shape;
+  private Action.Kind kind = Action.Kind.QUERY;
+  private String name = "save";
+  private Logic logic = Logic.NONE;
+  private Optional<Action.BlindSpot> blindSpot = Optional.empty();
+  private int jobs = 1;
+  private List<Stage> stages =
+      List.of(Models.stage(new Stage.Totals(0, 0, 0, 0, 0, 0, 0, 0), 500, 500));
+  private long files;
+  private long folders;
+  private List<Action.GeneratedCode> code = List.of();
+  private int unpersistsBefore;
+  private List<Operator> feedsRdd = List.of();
+
+  ActionBuilder(Plan plan) {
+    this.plan = plan;
+    this.shape = plan;
+  }
+
+  public ActionBuilder kind(Action.Kind kind) {
+    this.kind = kind;
+    return this;
+  }
+
+  public ActionBuilder named(String name) {
+    this.name = name;
+    return this;
+  }
+
+  public ActionBuilder shape(Operator root) {
+    shape = new Plan(List.of(root));
+    return this;
+  }
+
+  public ActionBuilder logic(Logic logic) {
+    this.logic = logic;
+    return this;
+  }
+
+  public ActionBuilder blindSpot(Action.BlindSpot spot) {
+    blindSpot = Optional.of(spot);
+    return this;
+  }
+
+  public ActionBuilder jobs(int jobs) {
+    this.jobs = jobs;
+    return this;
+  }
+
+  public ActionBuilder stages(Stage... stages) {
+    this.stages = List.of(stages);
+    return this;
+  }
+
+  public ActionBuilder wrote(long files, long folders) {
+    this.files = files;
+    this.folders = folders;
+    return this;
+  }
+
+  public ActionBuilder code(Action.GeneratedCode... code) {
+    this.code = List.of(code);
+    return this;
+  }
+
+  public ActionBuilder afterUnpersists(int count) {
+    unpersistsBefore = count;
+    return this;
+  }
+
+  public ActionBuilder feedingRdd(Operator... operators) {
+    feedsRdd = List.of(operators);
+    return this;
+  }
+
+  public Action build() {
+    return new Action(
+        kind,
+        name,
+        "Job.java:7",
+        plan,
+        shape,
+        logic,
+        blindSpot,
+        new Action.Effects(
+            IntStream.range(0, jobs).boxed().toList(),
+            stages,
+            files,
+            folders,
+            code,
+            unpersistsBefore,
+            feedsRdd));
+  }
+}
