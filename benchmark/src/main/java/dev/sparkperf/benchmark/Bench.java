@@ -1,28 +1,64 @@
 package dev.sparkperf.benchmark;
 
 import static java.util.stream.Collectors.toCollection;
+import static org.apache.spark.sql.functions.expr;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.errorprone.annotations.FormatMethod;
 import dev.sparkperf.junit.internal.session.SessionSpec;
 import dev.sparkperf.junit.internal.session.SharedContext;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.descriptive.rank.Median;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.launcher.Launcher;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 
 /** What the parts share. */
 final class Bench {
+  static final String RESULT = "RESULT ";
+
   private Bench() {}
 
   static SparkSession session() {
     SharedContext.prepareJvm();
     return SharedContext.newSession(SessionSpec.parse(Optional.empty(), List.of()));
+  }
+
+  static Dataset<Row> aggregate(SparkSession spark, long rows) {
+    return spark.range(rows).groupBy(expr("id % 64")).count();
+  }
+
+  /** Runs a class of tests, all of which have to pass. */
+  static void launch(Class<?> tests, TestExecutionListener... listeners) {
+    SummaryGeneratingListener outcome = new SummaryGeneratingListener();
+    Launcher launcher = LauncherFactory.create();
+    launcher.registerTestExecutionListeners(outcome);
+    launcher.execute(
+        LauncherDiscoveryRequestBuilder.request()
+            .selectors(DiscoverySelectors.selectClass(tests))
+            .build(),
+        listeners);
+    assertThat(outcome.getSummary().getFailures())
+        .extracting(failure -> failure.getException())
+        .isEmpty();
+    assertThat(outcome.getSummary().getTestsSucceededCount()).isPositive();
   }
 
   static void drain(Dataset<?> query) {
@@ -64,16 +100,32 @@ final class Bench {
         .toArray();
   }
 
-  static long usedHeap() {
+  /** Spark's cleaner frees more after each collection, on a thread of its own. */
+  static long settledHeap() {
     Runtime runtime = Runtime.getRuntime();
     for (int i = 0; i < 3; i++) {
+      LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
       runtime.gc();
     }
-    return runtime.totalMemory() - runtime.freeMemory();
+    return ManagementFactory.getMemoryPoolMXBeans().stream()
+        .filter(pool -> pool.getType() == MemoryType.HEAP)
+        .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+        .sum();
   }
 
-  @com.google.errorprone.annotations.FormatMethod
+  /** The median, with the least and the most. */
+  static String spread(String format, DoubleStream values) {
+    double[] sorted = values.sorted().toArray();
+    return String.format(
+        Locale.ROOT,
+        format + " (" + format + " to " + format + ")",
+        median(DoubleStream.of(sorted)),
+        sorted[0],
+        sorted[sorted.length - 1]);
+  }
+
+  @FormatMethod
   static void report(String format, Object... values) {
-    System.out.println("RESULT " + String.format(Locale.ROOT, format, values));
+    System.out.println(RESULT + String.format(Locale.ROOT, format, values));
   }
 }

@@ -2,13 +2,13 @@ package dev.sparkperf.benchmark;
 
 import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.sparkperf.assertions.Pitfall;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
@@ -17,6 +17,9 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** A plan assertion with every pitfall rule, beside Spark's own planning. */
 final class PlanningCost {
+  private static final int WARM_UPS = 2;
+  private static final int PASSES = 6;
+
   private PlanningCost() {}
 
   static void run() throws IOException {
@@ -37,50 +40,32 @@ final class PlanningCost {
         }
       }
     }
-    double[] total = new double[2];
-    for (int pass = 0; pass < 4; pass++) {
-      for (String query : queries) {
-        double[] times = compare(spark, query, 0, 1, pass % 2 == 0);
-        total[0] += pass < 2 ? 0 : times[0];
-        total[1] += pass < 2 ? 0 : times[1];
+    double[] ratios = new double[PASSES];
+    double sparkMillis = 0;
+    for (int pass = -WARM_UPS; pass < PASSES; pass++) {
+      double[] total = new double[2];
+      for (int i = 0; i < 2 * queries.size(); i++) {
+        // The second planning of a query is the faster, so the sides take turns to go first.
+        boolean asserting = Math.floorMod(i + i / 2 + pass, 2) == 0;
+        String query = queries.get(i / 2);
+        total[asserting ? 1 : 0] +=
+            Bench.millis(
+                asserting
+                    ? () -> check(spark, query)
+                    : () -> spark.sql(query).queryExecution().executedPlan());
       }
+      ratios[Math.max(0, pass)] = total[1] / total[0];
+      sparkMillis = total[0];
     }
     Bench.report(
-        "%d TPC-DS plans: %.3fx Spark's %.0f ms",
-        queries.size(), total[1] / total[0], total[0] / 2);
-
-    spark.range(10).createOrReplaceTempView("t");
-    for (int branches : List.of(170, 1700)) {
-      double[] times = compare(spark, union(branches), 1, 1, true);
-      Bench.report(
-          "a plan of %d operators: %.0f ms, of which Spark takes %.0f",
-          3 * branches + 1, times[1], times[0]);
-    }
+        "%d TPC-DS plans: %s Spark's %.0f ms",
+        queries.size(), Bench.spread("%.3fx", DoubleStream.of(ratios)), sparkMillis);
   }
 
-  /** In groups, since Spark's parser overflows its stack on a flat list. */
-  private static String union(int branches) {
-    return IntStream.range(0, branches / 34)
-        .mapToObj(
-            group ->
-                IntStream.range(0, 34)
-                    .mapToObj(i -> "SELECT id + " + i + " FROM t WHERE id > " + group)
-                    .collect(joining(" UNION ALL ", "(", ")")))
-        .collect(joining(" UNION ALL "));
-  }
-
-  /** The milliseconds of Spark alone, and with the assertion. */
-  private static double[] compare(
-      SparkSession spark, String query, int warmUps, int rounds, boolean sparkFirst) {
-    Runnable planning = () -> spark.sql(query).queryExecution().executedPlan();
-    Runnable asserting =
-        () ->
-            assertThatPlan(spark.sql(query))
-                .ignoring(Pitfall.BLOATED_PLAN, "large on purpose")
-                .ignoring(Pitfall.NESTED_LOOP_JOIN, "empty tables")
-                .hasNoPitfalls();
-    double first = Bench.sideBySide(warmUps, rounds, sparkFirst ? planning : asserting)[0];
-    double second = Bench.sideBySide(warmUps, rounds, sparkFirst ? asserting : planning)[0];
-    return sparkFirst ? new double[] {first, second} : new double[] {second, first};
+  private static void check(SparkSession spark, String query) {
+    assertThatPlan(spark.sql(query))
+        .ignoring(Pitfall.BLOATED_PLAN, "large on purpose")
+        .ignoring(Pitfall.NESTED_LOOP_JOIN, "empty tables")
+        .hasNoPitfalls();
   }
 }

@@ -1,15 +1,15 @@
 package dev.sparkperf.benchmark;
 
 import static dev.sparkperf.assertions.SparkPerfAssertions.assertSpeedupAtLeast;
-import static org.apache.spark.sql.functions.expr;
 
-import dev.sparkperf.assertions.Comparison;
 import java.util.List;
+import java.util.stream.DoubleStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -18,43 +18,55 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** The ratio that spark-perf reports for two queries, beside JMH's in the same JVM. */
-@State(org.openjdk.jmh.annotations.Scope.Benchmark)
+/**
+ * The ratio that spark-perf reports for two queries, beside JMH's. They take turns in one JVM,
+ * since the machine's speed drifts.
+ */
+@State(Scope.Benchmark)
 public class Ratio {
+  private static final int ROUNDS = 7;
   private static final SparkSession SPARK = Bench.session();
-
-  private static Dataset<Row> query(long rows) {
-    return SPARK.range(rows).groupBy(expr("id % 64")).count();
-  }
+  private static final Dataset<Row> LARGE = Bench.aggregate(SPARK, 90_000_000);
+  private static final Dataset<Row> SMALL = Bench.aggregate(SPARK, 30_000_000);
 
   @Benchmark
   public void large() {
-    Bench.drain(query(90_000_000));
+    Bench.drain(LARGE);
   }
 
   @Benchmark
   public void small() {
-    Bench.drain(query(30_000_000));
+    Bench.drain(SMALL);
   }
 
   static void run() throws RunnerException {
-    List<RunResult> jmh =
+    double[] jmh = new double[ROUNDS];
+    double[] ours = new double[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+      jmh[round] = byJmh(round == 0 ? 10 : 1);
+      ours[round] = assertSpeedupAtLeast(SMALL, LARGE, 1.1).ratio();
+    }
+    Bench.report(
+        "the ratio of two queries: spark-perf %s, JMH %s",
+        Bench.spread("%.2fx", DoubleStream.of(ours)), Bench.spread("%.2fx", DoubleStream.of(jmh)));
+  }
+
+  private static double byJmh(int warmUpSeconds) throws RunnerException {
+    List<RunResult> results =
         List.copyOf(
             new Runner(
                     new OptionsBuilder()
                         .include(Ratio.class.getName())
                         .mode(Mode.AverageTime)
                         .forks(0)
-                        .warmupIterations(3)
-                        .warmupTime(TimeValue.seconds(4))
-                        .measurementIterations(4)
-                        .measurementTime(TimeValue.seconds(3))
+                        .warmupIterations(1)
+                        .warmupTime(TimeValue.seconds(warmUpSeconds))
+                        .measurementIterations(2)
+                        .measurementTime(TimeValue.seconds(2))
                         .verbosity(VerboseMode.SILENT)
                         .build())
                 .run());
-    Comparison ours = assertSpeedupAtLeast(query(30_000_000), query(90_000_000), 1.1);
-    Bench.report(
-        "ratio: spark-perf %s; JMH %.2fx",
-        ours, jmh.get(0).getPrimaryResult().getScore() / jmh.get(1).getPrimaryResult().getScore());
+    return results.get(0).getPrimaryResult().getScore()
+        / results.get(1).getPrimaryResult().getScore();
   }
 }

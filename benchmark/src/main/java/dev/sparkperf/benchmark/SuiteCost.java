@@ -1,80 +1,89 @@
 package dev.sparkperf.benchmark;
 
 import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
-import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparkperf.junit.SparkPerfTest;
 import dev.sparkperf.junit.internal.session.SharedContext;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
+import org.apache.spark.launcher.JavaModuleOptions;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.platform.engine.discovery.DiscoverySelectors;
-import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
-import org.junit.platform.launcher.core.LauncherFactory;
-import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 
 /**
- * A suite of 20 classes with 5 small tests each, from a cold JVM, under three ways of getting a
- * session.
+ * A suite of 20 classes with 5 small tests each, from a cold JVM, under three ways to a session.
  */
 final class SuiteCost {
   private static final int CLASSES = 20;
+  private static final int ROUNDS = 5;
+
+  private static int classes = CLASSES;
 
   private SuiteCost() {}
 
   static void run(String variant) throws Exception {
     switch (variant) {
-      case "extension" -> launch(variant, WithExtension.class, CLASSES);
-      case "tenfold" -> launch(variant, WithExtension.class, 10 * CLASSES);
-      case "shared" -> launch(variant, SharedByHand.class, CLASSES);
-      case "per-class" -> launch(variant, ContextPerClass.class, CLASSES);
-      default -> {
-        for (String next :
-            List.of("shared", "extension", "extension", "shared", "per-class", "tenfold")) {
-          Main.fork("suite", next);
-        }
+      case "extension" -> launch(WithExtension.class);
+      case "shared" -> launch(SharedByHand.class);
+      case "per-class" -> launch(ContextPerClass.class);
+      case "tenfold" -> {
+        classes = 10 * CLASSES;
+        launch(WithExtension.class);
       }
+      default -> compare();
     }
   }
 
+  private static void compare() throws Exception {
+    // Without the library, a build passes the JVM flags and a quiet log configuration itself.
+    List<String> byHand = new ArrayList<>(List.of(JavaModuleOptions.defaultModuleOptionArray()));
+    byHand.add(
+        "-Dlog4j2.configurationFile=" + SharedContext.class.getResource("quiet-log4j2.properties"));
+    Map<String, List<double[]>> runs = new LinkedHashMap<>();
+    List<String> order = new ArrayList<>(List.of("extension", "shared", "per-class"));
+    for (int round = 0; round < ROUNDS; round++) {
+      for (String variant : order) {
+        runs.computeIfAbsent(variant, unused -> new ArrayList<>())
+            .add(Fork.run("suite", variant, variant.equals("extension") ? List.of() : byHand));
+      }
+      Collections.reverse(order);
+    }
+    runs.put("tenfold", List.of(Fork.run("suite", "tenfold", List.of())));
+    runs.forEach(
+        (variant, jvms) ->
+            Bench.report(
+                "suite, %s: %s s, heap at the end %s MB",
+                variant,
+                Bench.spread("%.1f", jvms.stream().mapToDouble(jvm -> jvm[0] / 1e3)),
+                Bench.spread("%.0f", jvms.stream().mapToDouble(jvm -> jvm[1] / 1e6))));
+  }
+
+  private static void launch(Class<?> tests) {
+    Fork.answer(Bench.millis(() -> Bench.launch(tests)), (double) Bench.settledHeap());
+  }
+
+  private static void job(SparkSession spark) {
+    assertThat(Bench.aggregate(spark, 10_000).collectAsList()).hasSize(64);
+  }
+
   /** A parameterized class stands for many: JUnit runs its lifecycle for each argument. */
-  private static void launch(String variant, Class<?> tests, int classes) {
-    System.setProperty("classes", Integer.toString(classes));
-    SummaryGeneratingListener listener = new SummaryGeneratingListener();
-    double millis =
-        Bench.millis(
-            () ->
-                LauncherFactory.create()
-                    .execute(
-                        LauncherDiscoveryRequestBuilder.request()
-                            .selectors(DiscoverySelectors.selectClass(tests))
-                            .build(),
-                        listener));
-    Bench.report(
-        "suite, %s: %d tests passed in %.1f s, heap %.0f MB",
-        variant,
-        listener.getSummary().getTestsSucceededCount(),
-        millis / 1e3,
-        Bench.usedHeap() / 1e6);
-  }
-
-  private static Dataset<Row> query(SparkSession spark) {
-    return spark.range(10_000).groupBy(expr("id % 8")).count();
-  }
-
-  @org.junit.jupiter.params.ParameterizedClass
-  @MethodSource("classes")
+  @ParameterizedClass
+  @MethodSource("numbers")
   abstract static class Classes {
-    @org.junit.jupiter.params.Parameter int number;
+    @Parameter int number;
 
-    static IntStream classes() {
-      return IntStream.range(0, Integer.getInteger("classes", CLASSES));
+    static IntStream numbers() {
+      return IntStream.range(0, classes);
     }
   }
 
@@ -84,15 +93,13 @@ final class SuiteCost {
     class Tests {
       @RepeatedTest(5)
       void small(SparkSession spark) {
-        assertThatRun(spark, () -> assertThat(query(spark).collectAsList()).hasSize(8))
-            .hasShufflesAtMost(1);
+        assertThatRun(spark, () -> job(spark)).hasShufflesAtMost(1);
       }
     }
   }
 
   static class SharedByHand extends Classes {
     static SparkSession session() {
-      SharedContext.prepareJvm();
       return SparkSession.builder()
           .master("local[2]")
           .config("spark.ui.enabled", false)
@@ -103,12 +110,12 @@ final class SuiteCost {
 
     @RepeatedTest(5)
     void small() {
-      assertThat(query(session()).collectAsList()).hasSize(8);
+      job(session());
     }
   }
 
   static class ContextPerClass extends SharedByHand {
-    @org.junit.jupiter.params.AfterParameterizedClassInvocation
+    @AfterParameterizedClassInvocation
     static void stop() {
       session().stop();
     }

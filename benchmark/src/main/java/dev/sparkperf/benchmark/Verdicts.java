@@ -3,7 +3,6 @@ package dev.sparkperf.benchmark;
 import static dev.sparkperf.assertions.SparkPerfAssertions.assertSlowdownAtMost;
 import static dev.sparkperf.assertions.SparkPerfAssertions.assertSpeedupAtLeast;
 import static org.apache.spark.sql.functions.broadcast;
-import static org.apache.spark.sql.functions.expr;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +10,7 @@ import java.util.function.LongFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 
-/** How often each way of timing is wrong about a clear claim, and how long it takes. */
+/** How often each way of timing is wrong about a clear claim. */
 final class Verdicts {
   private static final int ROUNDS = 9;
 
@@ -24,7 +23,7 @@ final class Verdicts {
     SparkSession spark = Bench.session();
     List<LongFunction<Dataset<?>>> shapes =
         List.of(
-            rows -> spark.range(rows).groupBy(expr("id % 64")).count(),
+            rows -> Bench.aggregate(spark, rows),
             rows -> spark.range(rows).where("xxhash64(id, id * 3) % 5 = 0").selectExpr("id * 2"),
             rows ->
                 spark
@@ -47,12 +46,6 @@ final class Verdicts {
     try (Load load = new Load()) {
       judge("under load", claims);
     }
-    Dataset<?> fast = shapes.get(0).apply(1_000_000);
-    Claim gap = new Claim(fast, slowerBy(2.5, shapes.get(0), fast), 1.25, true);
-    double[] times = Bench.sideBySide(1, 9, () -> sideAfterSide(gap, 2, 5), () -> paired(gap));
-    Bench.report(
-        "time to a verdict on a wide gap: %.2fx the median of 5, which takes %.0f ms",
-        times[1], times[0]);
   }
 
   /** Adds rows until the query takes that many times as long. */

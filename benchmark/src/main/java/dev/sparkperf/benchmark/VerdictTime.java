@@ -1,0 +1,38 @@
+package dev.sparkperf.benchmark;
+
+import static dev.sparkperf.assertions.SparkPerfAssertions.assertSpeedupAtLeast;
+
+import dev.sparkperf.assertions.Comparison;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
+
+/** How long a verdict on a wide gap takes, beside two warm-ups and a median of 5 for each side. */
+final class VerdictTime {
+  private VerdictTime() {}
+
+  static void run() {
+    SparkSession spark = Bench.session();
+    Dataset<?> fast = Bench.aggregate(spark, 5_000_000);
+    Dataset<?> slow = Bench.aggregate(spark, 50_000_000);
+    List<Comparison> comparisons = new ArrayList<>();
+    double[] times =
+        Bench.sideBySide(
+            2,
+            15,
+            () ->
+                Stream.of(fast, slow)
+                    .forEach(side -> Bench.sideBySide(2, 5, () -> Bench.drain(side))),
+            () -> comparisons.add(assertSpeedupAtLeast(fast, slow, 1.25)));
+    Bench.report(
+        "a verdict on a gap of %.1fx: %.3fx the %.0f ms of a median of 5; runs %s against 14",
+        Bench.median(comparisons.stream().mapToDouble(Comparison::ratio)),
+        times[1],
+        times[0],
+        Bench.spread(
+            "%.0f",
+            comparisons.stream().mapToDouble(pairs -> 2 + 2 * pairs.candidateSamples().size())));
+  }
+}
