@@ -10,7 +10,9 @@ import java.io.IOException;
 import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -50,5 +52,27 @@ class DocsTest {
             .filter(method -> Modifier.isPublic(method.getModifiers()) && !method.isSynthetic())
             .map(method -> "`" + method.getName() + "(");
     assertThat(Files.readString(ROOT.resolve("docs/assertions.md"))).contains(checks.toList());
+  }
+
+  @Test
+  void everyPublicMethodShowsAPassingAndAFailingCall() throws IOException {
+    Pattern method =
+        Pattern.compile("(?s)(/\\*\\*(?:(?!\\*/).)*+\\*/|@Override)?\\s*+public [^(){}]*+\\(");
+    List<String> methods = new ArrayList<>();
+    try (Stream<Path> sources =
+        Files.list(ROOT.resolve("spark-perf-assertions/src/main/java/dev/sparkperf/assertions"))) {
+      for (Path source : sources.filter(Files::isRegularFile).toList()) {
+        method
+            .matcher(Files.readString(source))
+            .results()
+            .forEach(found -> methods.add(found.group()));
+      }
+    }
+    assertThat(methods)
+        .hasSizeGreaterThan(50)
+        .filteredOn(text -> !text.startsWith("@Override"))
+        .allSatisfy(
+            text ->
+                assertThat(text).contains("// passes").containsAnyOf("// fails", "// is refused"));
   }
 }

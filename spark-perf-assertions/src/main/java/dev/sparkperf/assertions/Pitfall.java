@@ -71,7 +71,14 @@ public enum Pitfall {
     this.remedy = remedy;
   }
 
-  /** What to try, in one sentence. */
+  /**
+   * What to try, in one sentence.
+   *
+   * <pre>{@code
+   * assertThat(Pitfall.SCHEMA_INFERENCE.remedy()).contains("schema"); // passes
+   * assertThat(Pitfall.SCHEMA_INFERENCE.remedy()).isEmpty(); // fails
+   * }</pre>
+   */
   public String remedy() {
     return remedy;
   }

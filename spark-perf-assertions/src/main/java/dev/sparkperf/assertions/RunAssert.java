@@ -7,7 +7,9 @@ import dev.sparkperf.assertions.internal.check.RunChecks;
 
 /**
  * Checks on all that a block ran, made by {@link SparkPerfAssertions#assertThatRun}. Every check
- * but {@link #triggersNoJob()} refuses a block that ran no job. Counts are summed over the block.
+ * but {@link #triggersNoJob()} refuses a block that ran no job. Counts are summed over the block. A
+ * limit above zero on what is read of a table is refused if no file of it was opened, or its rows
+ * came only from an earlier cache.
  *
  * <p>In the examples, {@code orders} has 24,000 rows in 24 monthly partitions of one file each.
  */
@@ -187,8 +189,9 @@ public final class RunAssert extends WorkAssert<RunAssert, SparkRun> {
    * No task spills to disk. This speaks of the fixture and the test's memory, not of production.
    *
    * <pre>{@code
-   * assertThatRun(spark, () -> orders.orderBy("amount").collect()).hasNoSpill();
-   * // passes; fails with spark.shuffle.spill.numElementsForceSpillThreshold=1000
+   * assertThatRun(spark, () -> orders.orderBy("amount").collect()).hasNoSpill(); // passes
+   * // With spark.shuffle.spill.numElementsForceSpillThreshold=1000:
+   * assertThatRun(spark, () -> orders.orderBy("amount").collect()).hasNoSpill(); // fails
    * }</pre>
    */
   public RunAssert hasNoSpill() {

@@ -103,7 +103,15 @@ public final class SparkPerfAssertions {
     return assertCacheSpeedupAtLeast(data, factor, Timing.defaults());
   }
 
-  /** {@link #assertCacheSpeedupAtLeast(Dataset, double)} with other limits. */
+  /**
+   * {@link #assertCacheSpeedupAtLeast(Dataset, double)} with other limits.
+   *
+   * <pre>{@code
+   * Timing patient = Timing.defaults().withPairs(10, 50);
+   * assertCacheSpeedupAtLeast(millionsOfOrders.groupBy("branch_id").count(), 2, patient); // passes
+   * assertCacheSpeedupAtLeast(spark.range(100), 2, patient); // fails
+   * }</pre>
+   */
   public static Comparison assertCacheSpeedupAtLeast(
       Dataset<?> data, double factor, Timing timing) {
     return assertCacheSpeedupAtLeast(data, TimedRuns::drain, factor, timing);
@@ -122,7 +130,15 @@ public final class SparkPerfAssertions {
     return assertCacheSpeedupAtLeast(data, action, factor, Timing.defaults());
   }
 
-  /** {@link #assertCacheSpeedupAtLeast(Dataset, Consumer, double)} with other limits. */
+  /**
+   * {@link #assertCacheSpeedupAtLeast(Dataset, Consumer, double)} with other limits.
+   *
+   * <pre>{@code
+   * Timing patient = Timing.defaults().withPairs(10, 50);
+   * assertCacheSpeedupAtLeast(joined, Dataset::count, 2, patient); // passes
+   * assertCacheSpeedupAtLeast(spark.range(100), Dataset::count, 2, patient); // fails
+   * }</pre>
+   */
   public static <T> Comparison assertCacheSpeedupAtLeast(
       Dataset<T> data, Consumer<Dataset<T>> action, double factor, Timing timing) {
     return timed(
@@ -145,7 +161,15 @@ public final class SparkPerfAssertions {
     return assertBuiltinFasterThanUdf(builtin, udf, Timing.defaults());
   }
 
-  /** {@link #assertBuiltinFasterThanUdf(Dataset, Dataset)} with other limits. */
+  /**
+   * {@link #assertBuiltinFasterThanUdf(Dataset, Dataset)} with other limits.
+   *
+   * <pre>{@code
+   * Timing patient = Timing.defaults().withPairs(10, 50);
+   * assertBuiltinFasterThanUdf(filteredByColumn, filteredByUdf, patient); // passes
+   * assertBuiltinFasterThanUdf(upperByFunction, upperByUdf, patient); // fails
+   * }</pre>
+   */
   public static Comparison assertBuiltinFasterThanUdf(
       Dataset<?> builtin, Dataset<?> udf, Timing timing) {
     return timed(
@@ -167,7 +191,15 @@ public final class SparkPerfAssertions {
     return assertSpeedupAtLeast(candidate, reference, factor, Timing.defaults());
   }
 
-  /** {@link #assertSpeedupAtLeast(Dataset, Dataset, double)} with other limits. */
+  /**
+   * {@link #assertSpeedupAtLeast(Dataset, Dataset, double)} with other limits.
+   *
+   * <pre>{@code
+   * Timing patient = Timing.defaults().withPairs(10, 50);
+   * assertSpeedupAtLeast(orders.select("amount"), orders.orderBy("amount"), 1.5, patient); // passes
+   * assertSpeedupAtLeast(orders, orders, 1.5, patient); // fails
+   * }</pre>
+   */
   public static Comparison assertSpeedupAtLeast(
       Dataset<?> candidate, Dataset<?> reference, double factor, Timing timing) {
     return timed(
@@ -189,7 +221,15 @@ public final class SparkPerfAssertions {
     return assertSpeedupAtLeast(spark, candidate, reference, factor, Timing.defaults());
   }
 
-  /** {@link #assertSpeedupAtLeast(SparkSession, Job, Job, double)} with other limits. */
+  /**
+   * {@link #assertSpeedupAtLeast(SparkSession, Job, Job, double)} with other limits.
+   *
+   * <pre>{@code
+   * Timing patient = Timing.defaults().withPairs(10, 50);
+   * assertSpeedupAtLeast(spark, () -> newJob(spark), () -> oldJob(spark), 1.5, patient); // passes
+   * assertSpeedupAtLeast(spark, () -> oldJob(spark), () -> oldJob(spark), 1.5, patient); // fails
+   * }</pre>
+   */
   public static Comparison assertSpeedupAtLeast(
       SparkSession spark, Job candidate, Job reference, double factor, Timing timing) {
     return timed(
@@ -211,7 +251,15 @@ public final class SparkPerfAssertions {
     return assertSlowdownAtMost(candidate, reference, factor, Timing.defaults());
   }
 
-  /** {@link #assertSlowdownAtMost(Dataset, Dataset, double)} with other limits. */
+  /**
+   * {@link #assertSlowdownAtMost(Dataset, Dataset, double)} with other limits.
+   *
+   * <pre>{@code
+   * Timing patient = Timing.defaults().withPairs(10, 50);
+   * assertSlowdownAtMost(orders.where("amount > 0"), orders, 1.5, patient); // passes
+   * assertSlowdownAtMost(orders.orderBy("amount"), orders, 1.5, patient); // fails
+   * }</pre>
+   */
   public static Comparison assertSlowdownAtMost(
       Dataset<?> candidate, Dataset<?> reference, double factor, Timing timing) {
     return timed(
@@ -233,7 +281,15 @@ public final class SparkPerfAssertions {
     return assertSlowdownAtMost(spark, candidate, reference, factor, Timing.defaults());
   }
 
-  /** {@link #assertSlowdownAtMost(SparkSession, Job, Job, double)} with other limits. */
+  /**
+   * {@link #assertSlowdownAtMost(SparkSession, Job, Job, double)} with other limits.
+   *
+   * <pre>{@code
+   * Timing patient = Timing.defaults().withPairs(10, 50);
+   * assertSlowdownAtMost(spark, () -> newJob(spark), () -> oldJob(spark), 1.25, patient); // passes
+   * assertSlowdownAtMost(spark, () -> oldJob(spark), () -> newJob(spark), 1.25, patient); // fails
+   * }</pre>
+   */
   public static Comparison assertSlowdownAtMost(
       SparkSession spark, Job candidate, Job reference, double factor, Timing timing) {
     return timed(
@@ -284,7 +340,10 @@ public final class SparkPerfAssertions {
    * another thread is refused.
    *
    * <pre>{@code
-   * System.out.println(measure(spark, () -> orders.groupBy("status").count().collect()));
+   * SparkRun run = measure(spark, () -> orders.groupBy("status").count().collect());
+   * System.out.println(run);
+   * assertThatRun(run).hasShufflesAtMost(1); // passes
+   * assertThatRun(run).hasNoShuffle(); // fails
    * }</pre>
    */
   public static SparkRun measure(SparkSession spark, Job block) {

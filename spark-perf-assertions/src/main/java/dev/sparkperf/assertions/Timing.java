@@ -3,14 +3,7 @@ package dev.sparkperf.assertions;
 import dev.sparkperf.assertions.internal.timing.Pairs;
 import java.time.Duration;
 
-/**
- * How long a timed assertion may try. Instances are immutable.
- *
- * <pre>{@code
- * Timing.defaults().withPairs(10, 50).withBudget(Duration.ofMinutes(5)) // accepted
- * Timing.defaults().withPairs(3, 5)                                     // refused: too few to judge
- * }</pre>
- */
+/** How long a timed assertion may try. Instances are immutable. */
 public final class Timing {
   private final int warmUpPairs;
   private final int minPairs;
@@ -42,42 +35,98 @@ public final class Timing {
     this.budget = budget;
   }
 
-  /** One warm-up pair, then 6 to 30 pairs, within two minutes. */
+  /**
+   * One warm-up pair, then 6 to 30 pairs, within two minutes.
+   *
+   * <pre>{@code
+   * assertSpeedupAtLeast(fast, slow, 1.5, Timing.defaults()); // passes
+   * assertSpeedupAtLeast(slow, fast, 1.5, Timing.defaults()); // fails
+   * }</pre>
+   */
   public static Timing defaults() {
     return new Timing(1, Pairs.FEWEST, 30, Duration.ofMinutes(2));
   }
 
-  /** Runs this many pairs first, and discards their times. */
+  /**
+   * Runs this many pairs first, and discards their times.
+   *
+   * <pre>{@code
+   * Timing.defaults().withWarmUpPairs(0); // passes
+   * Timing.defaults().withWarmUpPairs(-1); // is refused
+   * }</pre>
+   */
   public Timing withWarmUpPairs(int pairs) {
     return new Timing(pairs, minPairs, maxPairs, budget);
   }
 
-  /** Takes at least {@code min} pairs, which must be 6 or more, and at most {@code max}. */
+  /**
+   * Takes at least {@code min} pairs, which must be 6 or more, and at most {@code max}.
+   *
+   * <pre>{@code
+   * Timing.defaults().withPairs(10, 50); // passes
+   * Timing.defaults().withPairs(3, 5); // is refused
+   * }</pre>
+   */
   public Timing withPairs(int min, int max) {
     return new Timing(warmUpPairs, min, max, budget);
   }
 
-  /** Starts no further pair after this time, once the minimum has been taken. */
+  /**
+   * Starts no further pair after this time, once the minimum has been taken.
+   *
+   * <pre>{@code
+   * Timing.defaults().withBudget(Duration.ofMinutes(5)); // passes
+   * Timing.defaults().withBudget(Duration.ZERO); // is refused
+   * }</pre>
+   */
   public Timing withBudget(Duration time) {
     return new Timing(warmUpPairs, minPairs, maxPairs, time);
   }
 
-  /** The pairs whose times are discarded. */
+  /**
+   * The pairs whose times are discarded.
+   *
+   * <pre>{@code
+   * assertThat(Timing.defaults().warmUpPairs()).isEqualTo(1); // passes
+   * assertThat(Timing.defaults().warmUpPairs()).isZero(); // fails
+   * }</pre>
+   */
   public int warmUpPairs() {
     return warmUpPairs;
   }
 
-  /** The pairs that are always taken. */
+  /**
+   * The pairs that are always taken.
+   *
+   * <pre>{@code
+   * assertThat(Timing.defaults().minPairs()).isEqualTo(6); // passes
+   * assertThat(Timing.defaults().minPairs()).isEqualTo(1); // fails
+   * }</pre>
+   */
   public int minPairs() {
     return minPairs;
   }
 
-  /** The pairs after which the median decides. */
+  /**
+   * The pairs after which the median decides.
+   *
+   * <pre>{@code
+   * assertThat(Timing.defaults().maxPairs()).isEqualTo(30); // passes
+   * assertThat(Timing.defaults().maxPairs()).isEqualTo(6); // fails
+   * }</pre>
+   */
   public int maxPairs() {
     return maxPairs;
   }
 
-  /** The time after which the median decides. */
+  /**
+   * The time after which the median decides.
+   *
+   * <pre>{@code
+   * assertThat(Timing.defaults().budget()).hasMinutes(2); // passes
+   * assertThat(Timing.defaults().budget()).isZero(); // fails
+   * }</pre>
+   */
   public Duration budget() {
     return budget;
   }

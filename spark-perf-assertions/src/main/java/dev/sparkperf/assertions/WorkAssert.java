@@ -198,7 +198,8 @@ public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends A
   }
 
   /**
-   * The table is scanned at most {@code n} times.
+   * The table is scanned at most {@code n} times. If its rows came only from a cache that was
+   * filled earlier, any limit but 0 is refused.
    *
    * <pre>{@code
    * assertThatPlan(orders).scansAtMost("orders", 1);               // passes

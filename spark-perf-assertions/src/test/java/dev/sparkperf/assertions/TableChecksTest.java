@@ -262,4 +262,27 @@ class TableChecksTest extends WithSpark {
                 .readsRowsAtMost("empty", 10),
         "has no rows");
   }
+
+  @Test
+  void refusesAReadLimitThatNoReadCameNear() {
+    RunAssert noMatch =
+        assertThatRun(
+            spark,
+            () ->
+                drain(
+                    monthly()
+                        .where("month = 99")
+                        .union(monthly().where("month = 98"))
+                        .select("id")
+                        .union(branches().select("k"))));
+    assertRefused(() -> noMatch.readsPartitionsAtMost("monthly", 1), "No file of monthly");
+    assertRefused(() -> noMatch.readsRowsAtMost("monthly", 1000), "No file of monthly");
+    noMatch.readsFilesAtMost("monthly", 0);
+
+    drain(monthly().cache());
+    RunAssert cached = assertThatRun(spark, () -> drain(monthly()));
+    assertRefused(() -> cached.readsPartitionsAtMost("monthly", 1), "only from a cache");
+    assertRefused(() -> cached.scansAtMost("monthly", 1), "only from a cache");
+    cached.scansAtMost("monthly", 0).readsRowsAtMost("monthly", 0);
+  }
 }

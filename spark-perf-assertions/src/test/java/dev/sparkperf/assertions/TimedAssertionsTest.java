@@ -55,6 +55,7 @@ class TimedAssertionsTest extends WithSpark {
     Comparison comparison = assertBuiltinFasterThanUdf(fast(), slow());
     assertThat(comparison.referenceMedian()).isGreaterThan(comparison.candidateMedian());
     assertThat(comparison.ratio()).isBetween(comparison.ratioLow(), comparison.ratioHigh());
+    assertThat(comparison.isCloseCall()).isEqualTo(comparison.ratioLow() < 1.1);
     assertThat(comparison.candidateSamples())
         .hasSameSizeAs(comparison.referenceSamples())
         .hasSizeGreaterThanOrEqualTo(6);

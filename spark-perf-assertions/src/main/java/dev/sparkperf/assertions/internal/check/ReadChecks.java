@@ -15,7 +15,7 @@ public final class ReadChecks {
   public static Verdict scansAtMost(Work work, String name, int limit) {
     Guards.requireLimit(limit);
     TableReads reads = TableReads.of(TableNames.table(work, name), work.shaped(Step.Scan.class));
-    requireRead(reads, limit);
+    requireRead(work, reads, limit);
     int scans = reads.scans().size();
     return Guards.onWholePlans(
         work,
@@ -98,7 +98,7 @@ public final class ReadChecks {
   private static Verdict readAtMost(
       Work work, TableReads reads, long limit, long found, String noun) {
     Guards.requireLimit(limit);
-    requireRead(reads, limit);
+    requireRead(work, reads, limit);
     Table table = reads.table();
     if (limit > 0 && found <= limit && reads.files() == 0) {
       throw new IllegalArgumentException(
@@ -148,8 +148,9 @@ public final class ReadChecks {
   }
 
   /** A limit of zero says that the table is not to be read. Any other is about a read. */
-  private static void requireRead(TableReads reads, long limit) {
+  private static void requireRead(Work work, TableReads reads, long limit) {
     if (limit > 0 && reads.scans().isEmpty()) {
+      Guards.requireWholePlans(work);
       throw new IllegalArgumentException(
           reads.table().name()
               + " was read only from a cache that was filled earlier, so no limit could be"

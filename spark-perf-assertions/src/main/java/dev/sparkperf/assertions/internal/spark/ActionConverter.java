@@ -4,40 +4,26 @@ import static dev.sparkperf.assertions.internal.spark.Scala.call;
 import static dev.sparkperf.assertions.internal.spark.Scala.flag;
 import static dev.sparkperf.assertions.internal.spark.Scala.is;
 import static dev.sparkperf.assertions.internal.spark.Scala.number;
-import static dev.sparkperf.assertions.internal.spark.Scala.option;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.sparkperf.assertions.internal.model.Action;
-import dev.sparkperf.assertions.internal.model.Expr;
-import dev.sparkperf.assertions.internal.model.Graphs;
 import dev.sparkperf.assertions.internal.model.Logic;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
 import dev.sparkperf.assertions.internal.model.Step;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 
 /** Converts the queries and jobs of one action. */
 final class ActionConverter {
-  private static final Pattern FINDS_SCHEMA =
-      Pattern.compile("(DataFrameReader|DataStreamReader)\\..*");
-  private static final Pattern MAY_FIND_SCHEMA =
-      Pattern.compile(
-          "(SparkSession|SQLContext|Catalog|CatalogImpl)\\.(sql|table|createTable|refresh.*)");
 
   private final QueryContext context;
   private final Logics logics;
@@ -69,15 +55,8 @@ final class ActionConverter {
 
   Action convert() {
     Activity first = activities.get(0);
-    String name =
-        first.name.equals("file listing")
-            ? first.name
-            : first.entryPoint().replaceFirst(".*\\.", "");
-    name =
-        name.isEmpty() || first.userLine().isEmpty()
-            ? (first.name.isEmpty() ? "job" : first.name)
-            : name;
-    Action.Kind kind = kind(first);
+    String name = first.title();
+    Action.Kind kind = first.kind();
     if (kind == Action.Kind.METADATA) {
       Plan none = new Plan(List.of());
       return new Action(
@@ -101,11 +80,8 @@ final class ActionConverter {
       }
     }
     List<Operator> dropped = converter.convertDroppedStages();
-    Set<Long> claimed =
-        converter.nodes().stream()
-            .flatMap(node -> Counts.metricIds(node).stream())
-            .collect(toSet());
-    List<Operator> rddShuffles = rddShuffles(feedsRdd);
+
+    List<Operator> rddShuffles = RddShuffles.of(stages, converter, feedsRdd);
     Plan plan = plan(Stream.of(rddShuffles, roots, dropped).flatMap(List::stream).toList());
 
     Plan shape = plan;
@@ -141,7 +117,7 @@ final class ActionConverter {
         plan,
         shape,
         logic,
-        blindSpot(plan, claimed),
+        blindSpot(plan),
         effects(GeneratedCodes.of(converter, plan), feedsRdd));
   }
 
@@ -156,11 +132,7 @@ final class ActionConverter {
     PlanWalk initial = new PlanWalk(false);
     long before =
         planned.stream()
-            .flatMap(
-                activity ->
-                    initial
-                        .from(query(activity).executedPlan(), new PlanWalk.Place(true, false, 0))
-                        .stream())
+            .flatMap(activity -> initial.from(query(activity).executedPlan()).stream())
             .filter(droppable)
             .count();
     return before > converter.nodes().stream().filter(droppable).count();
@@ -178,87 +150,7 @@ final class ActionConverter {
     return roots.size() == candidates.size() ? all : new Plan(roots);
   }
 
-  private static Action.Kind kind(Activity first) {
-    boolean metadata =
-        first.name.equals("file listing")
-            || FINDS_SCHEMA.matcher(first.entryPoint()).matches()
-            || (!first.sql && MAY_FIND_SCHEMA.matcher(first.entryPoint()).matches());
-    if (metadata) {
-      return Action.Kind.METADATA;
-    }
-    return first.sql ? Action.Kind.QUERY : Action.Kind.RDD;
-  }
-
-  /** The shuffles that ran, and that are no exchange of any plan. */
-  private List<Operator> rddShuffles(List<Operator> feedsRdd) {
-    Set<Long> exchangeMetrics = new HashSet<>();
-    Map<Operator, Set<Long>> feederMetrics = new HashMap<>();
-    for (SparkPlan node : converter.nodes()) {
-      Operator operator = converter.operatorOf(node);
-      if (!PlanWalk.isWrapper(node)
-          && (operator.is(Step.Shuffle.class)
-              || (operator.is(Step.Limit.class) && operator.input().is(Step.Shuffle.class)))) {
-        option(call(node, "metrics"), "get", "shuffleWriteTime")
-            .ifPresent(metric -> exchangeMetrics.add(number(metric, "id")));
-      }
-      feederMetrics
-          .computeIfAbsent(operator, unused -> new HashSet<>())
-          .addAll(Counts.metricIds(node));
-    }
-    Map<Integer, Operator> shuffles = new LinkedHashMap<>();
-    for (StageTally stage : stages) {
-      if (stage.shuffleId.isEmpty()
-          || !Collections.disjoint(exchangeMetrics, stage.metrics.keySet())
-          || (stage.shuffleRowsWritten() == 0 && !planned.isEmpty())) {
-        continue;
-      }
-      List<Operator> inputs = new ArrayList<>();
-      stage.parentShuffleIds.stream()
-          .sorted()
-          .filter(shuffles::containsKey)
-          .map(shuffles::get)
-          .forEach(inputs::add);
-      feedsRdd.stream()
-          .filter(
-              root ->
-                  Graphs.postOrder(List.of(root), Operator::inputs).stream()
-                      .anyMatch(
-                          operator ->
-                              !Collections.disjoint(
-                                  feederMetrics.getOrDefault(operator, Set.of()),
-                                  stage.metrics.keySet())))
-          .forEach(inputs::add);
-      shuffles.put(
-          stage.shuffleId.get(),
-          Operator.of(rddShuffle(stage), stage.shuffleRowsWritten(), inputs));
-    }
-    return List.copyOf(shuffles.values());
-  }
-
-  private Step.Shuffle rddShuffle(StageTally writer) {
-    Optional<StageTally> reader =
-        stages.stream()
-            .filter(stage -> stage.parentShuffleIds.contains(writer.shuffleId.orElseThrow()))
-            .reduce((earlier, later) -> later);
-    String operation =
-        reader.map(stage -> stage.shuffleOperation).filter(name -> !name.isEmpty()).orElse("rdd");
-    List<Long> rows = reader.map(StageTally::shuffleRowsPerTask).orElse(List.of());
-    int partitions = Math.max(rows.size(), reader.map(stage -> stage.shufflePartitions).orElse(0));
-    Step.Traffic traffic =
-        new Step.Traffic(
-            writer.shuffleBytesWritten,
-            Operator.UNKNOWN,
-            reader.map(StageTally::shuffleBytesPerTask).orElse(List.of()),
-            () -> rows.size() == partitions ? rows : List.of());
-    return new Step.Shuffle(
-        Step.Partitioning.CUSTOM,
-        List.of(Expr.call(operation, List.of())),
-        partitions,
-        Step.Cause.RDD,
-        traffic);
-  }
-
-  private Optional<Action.BlindSpot> blindSpot(Plan plan, Set<Long> claimed) {
+  private Optional<Action.BlindSpot> blindSpot(Plan plan) {
     boolean ranBefore = false;
     for (SparkPlan node : converter.nodes()) {
       Operator operator = converter.operatorOf(node);
@@ -278,6 +170,10 @@ final class ActionConverter {
     } else if (converter.missedAssumption()) {
       return Optional.of(Action.BlindSpot.PLANNED_BEFORE);
     }
+    Set<Long> claimed =
+        converter.nodes().stream()
+            .flatMap(node -> Counts.metricIds(node).stream())
+            .collect(toSet());
     return stages.stream().allMatch(stage -> claimed.containsAll(stage.rowMetrics))
         ? Optional.empty()
         : Optional.of(Action.BlindSpot.NO_PLAN);

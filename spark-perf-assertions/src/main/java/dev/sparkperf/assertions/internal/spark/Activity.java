@@ -1,5 +1,6 @@
 package dev.sparkperf.assertions.internal.spark;
 
+import dev.sparkperf.assertions.internal.model.Action;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,9 +15,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One SQL execution, or the jobs of one RDD action, as the listener saw it. */
 final class Activity {
+  static final String FILE_LISTING = "file listing";
+
   /** A block that is a method reference has no frame of its own. */
   private static final Pattern LIBRARY_FRAME =
       Pattern.compile("^dev\\.sparkperf\\.assertions\\.(internal\\.|SparkPerfAssertions\\.)");
+
+  private static final Pattern FINDS_SCHEMA =
+      Pattern.compile("(DataFrameReader|DataStreamReader)\\..*");
+
+  private static final Pattern MAY_FIND_SCHEMA =
+      Pattern.compile(
+          "(SparkSession|SQLContext|Catalog|CatalogImpl)\\.(sql|table|createTable|refresh.*)");
 
   /** Activities with the same key make one action. */
   final String rootKey;
@@ -67,8 +77,28 @@ final class Activity {
         && Set.of("rdd", "toLocalIterator", "checkpoint", "localCheckpoint").contains(name);
   }
 
+  Action.Kind kind() {
+    boolean metadata =
+        name.equals(FILE_LISTING)
+            || FINDS_SCHEMA.matcher(entryPoint()).matches()
+            || (!sql && MAY_FIND_SCHEMA.matcher(entryPoint()).matches());
+    if (metadata) {
+      return Action.Kind.METADATA;
+    }
+    return sql ? Action.Kind.QUERY : Action.Kind.RDD;
+  }
+
+  /** The Spark method that the user called, or else Spark's own name for the work. */
+  String title() {
+    String method = entryPoint().replaceFirst(".*\\.", "");
+    if (name.equals(FILE_LISTING) || method.isEmpty() || userLine().isEmpty()) {
+      return name.isEmpty() ? "job" : name;
+    }
+    return method;
+  }
+
   /** The class and method of the Spark call, such as {@code DataFrameReader.json}. */
-  String entryPoint() {
+  private String entryPoint() {
     String[] parts =
         callStack.lines().findFirst().orElse("").replaceFirst("\\(.*", "").split("\\.", -1);
     return parts.length < 2 ? "" : parts[parts.length - 2] + "." + parts[parts.length - 1];

@@ -5,6 +5,7 @@ import static dev.sparkperf.assertions.internal.spark.Scala.flag;
 import static dev.sparkperf.assertions.internal.spark.Scala.has;
 import static dev.sparkperf.assertions.internal.spark.Scala.list;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.sparkperf.assertions.internal.model.Graphs;
 import java.util.ArrayList;
@@ -28,30 +29,37 @@ final class Caches {
    * What was cached at one moment. A write to a cached table replaces its entry with an equal one.
    */
   record Snapshot(SparkSession spark, List<Entry> datasets, List<RDD<?>> rdds) {
-    List<Entry> newerDatasets() {
-      return missingFrom(datasets, Caches.datasets(spark));
+    List<Entry> datasetsNotIn(Snapshot other) {
+      Set<Integer> known = other.datasets.stream().map(Entry::id).collect(toSet());
+      return datasets.stream()
+          .filter(
+              entry ->
+                  !known.contains(entry.id())
+                      && other.datasets.stream().noneMatch(old -> old.plan.sameResult(entry.plan)))
+          .toList();
     }
 
-    List<RDD<?>> newerRdds() {
-      return Caches.rdds(spark).stream().filter(rdd -> !rdds.contains(rdd)).toList();
+    List<RDD<?>> rddsNotIn(Snapshot other) {
+      return rdds.stream().filter(rdd -> !other.rdds.contains(rdd)).toList();
     }
 
     /**
      * Without local checkpoints, which a user cannot release, and Spark does once they are
      * unreachable.
      */
-    List<RDD<?>> newerCachedRdds() {
-      return newerRdds().stream().filter(rdd -> !flag(rdd, "isLocallyCheckpointed")).toList();
+    List<RDD<?>> cachedRddsNotIn(Snapshot other) {
+      return rddsNotIn(other).stream().filter(rdd -> !flag(rdd, "isLocallyCheckpointed")).toList();
     }
 
     void dropNewer() {
-      newerDatasets()
+      Snapshot now = snapshot(spark);
+      now.datasetsNotIn(this)
           .forEach(entry -> call(manager(spark), "uncacheQuery", spark, entry.plan, false, true));
-      newerCachedRdds().forEach(rdd -> rdd.unpersist(true));
+      now.cachedRddsNotIn(this).forEach(rdd -> rdd.unpersist(true));
     }
 
     void recacheDropped() {
-      for (Entry dropped : missingFrom(Caches.datasets(spark), datasets)) {
+      for (Entry dropped : datasetsNotIn(snapshot(spark))) {
         Object builder = call(dropped.relation, "cacheBuilder");
         call(
             manager(spark),
@@ -62,22 +70,13 @@ final class Caches {
             call(builder, "storageLevel"));
       }
     }
-
-    private static List<Entry> missingFrom(List<Entry> reference, List<Entry> entries) {
-      return entries.stream()
-          .filter(
-              entry ->
-                  reference.stream()
-                      .noneMatch(
-                          other -> other.id() == entry.id() || other.plan.sameResult(entry.plan)))
-          .toList();
-    }
   }
 
   private Caches() {}
 
   static Snapshot snapshot(SparkSession spark) {
-    return new Snapshot(spark, datasets(spark), rdds(spark));
+    List<Entry> datasets = datasets(spark);
+    return new Snapshot(spark, datasets, rdds(spark, datasets));
   }
 
   static Object manager(SparkSession spark) {
@@ -92,12 +91,11 @@ final class Caches {
   }
 
   /** The persisted RDDs, without those that hold a Dataset's cache or a table format's metadata. */
-  private static List<RDD<?>> rdds(SparkSession spark) {
+  private static List<RDD<?>> rdds(SparkSession spark, List<Entry> datasets) {
     Set<Object> ofDatasets = Graphs.identitySet();
-    datasets(spark)
-        .forEach(
-            entry ->
-                ofDatasets.add(call(call(entry.relation, "cacheBuilder"), "_cachedColumnBuffers")));
+    datasets.forEach(
+        entry ->
+            ofDatasets.add(call(call(entry.relation, "cacheBuilder"), "_cachedColumnBuffers")));
     List<RDD<?>> rdds = new ArrayList<>();
     for (Object value : Scala.map(spark.sparkContext(), "getPersistentRDDs").values()) {
       RDD<?> rdd = (RDD<?>) value;

@@ -155,7 +155,7 @@ final class EventTally extends SparkListener {
       activity.callStack = last.map(StageInfo::details).orElse("");
     }
     if (properties.getProperty("spark.job.description", "").startsWith("Listing leaf files")) {
-      activity.name = activity.sql ? activity.name : "file listing";
+      activity.name = activity.sql ? activity.name : Activity.FILE_LISTING;
     }
     activity.jobIds.add(jobId);
     runningJobs.add(jobId);

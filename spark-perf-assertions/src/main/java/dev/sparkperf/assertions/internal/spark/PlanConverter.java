@@ -15,7 +15,6 @@ import dev.sparkperf.assertions.internal.model.Step;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -36,8 +35,7 @@ final class PlanConverter {
   private final Set<Operator> counted = new HashSet<>();
   private final Set<SparkPlan> readAdaptively = Graphs.identitySet();
   private final Set<Long> broadcastKeys = new HashSet<>();
-  private final Map<Operator, Integer> outlines = new HashMap<>();
-  private final Map<List<Integer>, List<SparkPlan>> exchangesByOutline = new HashMap<>();
+  private final EqualExchanges equalExchanges = new EqualExchanges();
   private final List<SparkPlan> nodes = new ArrayList<>();
   private final Predicate<Integer> cacheIsComputed;
   private boolean missedAssumption;
@@ -65,12 +63,13 @@ final class PlanConverter {
   }
 
   Operator convert(SparkPlan root) {
-    return convert(root, new PlanWalk.Place(true, false, 0));
+    convert(walk.from(root));
+    return operatorOf(root);
   }
 
-  private Operator convert(SparkPlan root, PlanWalk.Place place) {
+  private void convert(List<SparkPlan> inputsFirst) {
     List<SparkPlan> fresh =
-        walk.from(root, place).stream().filter(node -> !converted.containsKey(node)).toList();
+        inputsFirst.stream().filter(node -> !converted.containsKey(node)).toList();
     fresh.forEach(this::survey);
     for (SparkPlan node : fresh) {
       converted.put(
@@ -80,7 +79,6 @@ final class PlanConverter {
               : merged(node, build(node)));
     }
     nodes.addAll(fresh);
-    return operatorOf(root);
   }
 
   /** The stages that ran, and that adaptive execution then dropped because one was empty. */
@@ -94,8 +92,8 @@ final class PlanConverter {
         for (SparkPlan stage : stages) {
           SparkPlan exchange = (SparkPlan) call(stage, "plan");
           if (!walk.hasVisited(exchange)) {
-            dropped.add(
-                convert(exchange, new PlanWalk.Place(false, true, walk.place(node).cache())));
+            convert(walk.from(exchange, new PlanWalk.Place(false, true, walk.place(node).cache())));
+            dropped.add(operatorOf(exchange));
           }
         }
       }
@@ -265,40 +263,7 @@ final class PlanConverter {
         : Operator.UNKNOWN;
   }
 
-  /** An adaptive plan finds equal exchanges only as it runs. Before that, find them for it. */
   private Operator merged(SparkPlan node, Operator operator) {
-    int outline =
-        operator.step() instanceof Step.Scan scan
-            ? scan.table().id().hashCode()
-            : node.getClass().hashCode();
-    for (Operator input : operator.inputs()) {
-      outline = 31 * outline + outlines.getOrDefault(input, 0);
-    }
-    outlines.put(operator, outline);
-    if (!mergeEqualExchanges
-        || !walk.place(node).adaptive()
-        || !(is(node, "Exchange") || is(node, "SubqueryExec"))) {
-      return operator;
-    }
-    List<SparkPlan> alike =
-        exchangesByOutline.computeIfAbsent(
-            List.of(walk.place(node).cache(), outline), unused -> new ArrayList<>());
-    for (SparkPlan earlier : alike) {
-      if (earlier.sameResult(node)) {
-        List<Long> ids = operator.schema().outputs();
-        Operator reuse =
-            new Operator(
-                new Step.Reuse(),
-                List.of(operatorOf(earlier)),
-                List.of(),
-                Schemas.renamed(ids, ids, List.of(earlier)),
-                Operator.UNKNOWN,
-                Set.of());
-        outlines.put(reuse, outline);
-        return reuse;
-      }
-    }
-    alike.add(node);
-    return operator;
+    return mergeEqualExchanges ? equalExchanges.merge(node, walk.place(node), operator) : operator;
   }
 }

@@ -33,7 +33,12 @@ final class PlanWalk {
     this.finalPlans = finalPlans;
   }
 
-  /** The nodes of the plan, inputs first. */
+  /** The nodes of a whole query, inputs first. */
+  List<SparkPlan> from(SparkPlan root) {
+    return from(root, new Place(true, false, 0));
+  }
+
+  /** The nodes of a part of a query, inputs first. */
   List<SparkPlan> from(SparkPlan root, Place place) {
     places.putIfAbsent(root, place);
     return Graphs.postOrder(List.of(root), this::enter);

@@ -102,7 +102,7 @@ final class RunConverter {
 
   private static Set<Long> metricIds(QueryExecution query) {
     return new PlanWalk(true)
-        .from(query.executedPlan(), new PlanWalk.Place(true, false, 0)).stream()
+        .from(query.executedPlan()).stream()
             .filter(node -> !PlanWalk.isWrapper(node) || is(node, "WholeStageCodegenExec"))
             .flatMap(node -> Counts.metricIds(node).stream())
             .collect(toSet());

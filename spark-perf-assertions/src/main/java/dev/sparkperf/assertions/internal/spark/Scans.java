@@ -1,29 +1,23 @@
 package dev.sparkperf.assertions.internal.spark;
 
 import static dev.sparkperf.assertions.internal.spark.Scala.call;
-import static dev.sparkperf.assertions.internal.spark.Scala.flag;
 import static dev.sparkperf.assertions.internal.spark.Scala.has;
 import static dev.sparkperf.assertions.internal.spark.Scala.is;
 import static dev.sparkperf.assertions.internal.spark.Scala.list;
 import static dev.sparkperf.assertions.internal.spark.Scala.number;
 import static dev.sparkperf.assertions.internal.spark.Scala.option;
-import static dev.sparkperf.assertions.internal.spark.Scala.text;
-import static dev.sparkperf.assertions.internal.spark.Scala.typed;
 
 import dev.sparkperf.assertions.internal.model.Expr;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Table;
-import java.net.URI;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -59,19 +53,11 @@ final class Scans {
         new ArrayList<>(has(node, "runtimeFilters") ? list(node, "runtimeFilters") : List.of());
     Set<String> pruned = new TreeSet<>();
     Step.Extent extent = Step.Extent.UNKNOWN;
-    Optional<Object> index = Optional.empty();
-
-    if (is(node, "FileSourceScanExec") || is(scan, "FileScan")) {
-      boolean v1 = is(node, "FileSourceScanExec");
-      index = Optional.of(v1 ? call(call(node, "relation"), "location") : call(scan, "fileIndex"));
-      partitionFilters.addAll(list(scan, "partitionFilters"));
-      filtered =
-          Optional.of(
-              withoutInt96(
-                  pushdown.ofFiles(table, Expressions.of(scan, "dataFilters")),
-                  table,
-                  index.get()));
-      extent = extent(node, scan, table, index.get(), ran);
+    Optional<FileScan> files = FileScan.of(spark, node, table);
+    if (files.isPresent()) {
+      partitionFilters.addAll(files.get().partitionFilters());
+      filtered = Optional.of(files.get().filteredColumns(pushdown));
+      extent = files.get().extent(ran);
     } else if (is(node, "RowDataSourceScanExec")) {
       List<Object> accepted = new ArrayList<>(list(node, "handledFilters"));
       accepted.addAll(list(call(node, "pushedDownOperators"), "pushedPredicates"));
@@ -110,7 +96,7 @@ final class Scans {
         filtered,
         pruned,
         extent,
-        size(leaf, table, assumed, index),
+        size(leaf, table, assumed, files),
         origin,
         prePartitioned);
   }
@@ -119,72 +105,8 @@ final class Scans {
     return is(leaf, "DataSourceV2ScanRelation") ? (LogicalPlan) call(leaf, "relation") : leaf;
   }
 
-  private Set<String> withoutInt96(Set<String> filtered, Table table, Object index) {
-    if (table.format().equals("parquet")
-        && !Collections.disjoint(filtered, table.columns().times())) {
-      listedFiles(index).stream()
-          .findFirst()
-          .ifPresent(
-              file ->
-                  filtered.removeAll(
-                      ParquetFooters.int96Columns(file, Sessions.state(spark).newHadoopConf())));
-    }
-    return filtered;
-  }
-
-  /** Only from an index that has listed its files already: the others would run a job for it. */
-  private static List<String> listedFiles(Object index) {
-    return is(index, "PartitioningAwareFileIndex")
-        ? typed(String.class, index, "inputFiles")
-        : List.of();
-  }
-
-  /** Counts the files that were given to tasks, so after dynamic pruning and bucket pruning. */
-  private Step.Extent extent(SparkPlan node, Object scan, Table table, Object index, boolean ran) {
-    int unsplittable = table.isText() ? unsplittableFiles(scan, listedFiles(index)) : 0;
-    if (!ran) {
-      return new Step.Extent(Operator.UNKNOWN, Operator.UNKNOWN, unsplittable, false);
-    }
-    Set<String> files = new HashSet<>();
-    Set<String> folders = new HashSet<>();
-    for (Object task :
-        is(node, "FileSourceScanExec")
-            ? list(call(node, "inputRDD"), "filePartitions")
-            : list(node, "inputPartitions")) {
-      for (Object split : list(task, "files")) {
-        String file = text(split, "filePath");
-        files.add(file);
-        // The second API keeps partition values only for the columns that are read.
-        folders.add(
-            is(node, "FileSourceScanExec")
-                ? text(split, "partitionValues")
-                : file.substring(0, file.lastIndexOf('/')));
-      }
-    }
-    return new Step.Extent(
-        files.size(),
-        table.columns().partitions().isEmpty() ? Operator.UNKNOWN : folders.size(),
-        unsplittable,
-        false);
-  }
-
-  private int unsplittableFiles(Object scan, List<String> files) {
-    if (files.isEmpty()) {
-      return 0;
-    }
-    Path first = new Path(URI.create(files.get(0)));
-    if (is(scan, "FileScan")) {
-      return flag(scan, "isSplitable", first) ? 0 : files.size();
-    }
-    Object relation = call(scan, "relation");
-    return flag(
-            call(relation, "fileFormat"), "isSplitable", spark, call(relation, "options"), first)
-        ? 0
-        : files.size();
-  }
-
   private Step.Size size(
-      LogicalPlan leaf, Table table, Optional<Assumption> assumed, Optional<Object> index) {
+      LogicalPlan leaf, Table table, Optional<Assumption> assumed, Optional<FileScan> files) {
     if (assumed.isPresent()) {
       return new Step.Size(assumed.get().bytes(), true, Operator.UNKNOWN);
     }
@@ -197,7 +119,7 @@ final class Scans {
     // A rough guess for plans, which have no counts: 1 KiB a file is metadata, a value takes 4
     // bytes.
     long guess =
-        Math.max(0, bytes - 1024L * index.map(found -> listedFiles(found).size()).orElse(0))
+        Math.max(0, bytes - 1024L * files.map(scan -> scan.listedFiles().size()).orElse(0))
             / (4L * Math.max(1, table.columns().all().size()));
     long rows =
         option(stats, "rowCount")

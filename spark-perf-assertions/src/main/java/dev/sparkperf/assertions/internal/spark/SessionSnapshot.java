@@ -83,7 +83,7 @@ public final class SessionSnapshot {
     Caches.Snapshot before = Caches.snapshot(spark);
     undo.add(before::dropNewer);
     undo.add(before::recacheDropped);
-    undo.add(() -> before.newerRdds().forEach(rdd -> rdd.unpersist(true)));
+    undo.add(() -> Caches.snapshot(spark).rddsNotIn(before).forEach(rdd -> rdd.unpersist(true)));
   }
 
   private void keepContext() {

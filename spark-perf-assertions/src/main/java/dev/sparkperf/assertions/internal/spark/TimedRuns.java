@@ -7,8 +7,6 @@ import dev.sparkperf.assertions.Job;
 import dev.sparkperf.assertions.internal.model.Work;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 
@@ -25,35 +23,17 @@ public final class TimedRuns {
 
   /** Times one run, then drops its caches and shuffle output, which the next run would use. */
   public static Run time(SparkSession spark, Job job) {
-    Caches.Snapshot before = Caches.snapshot(Sessions.usable(spark));
-    try {
-      return timeAndDropShuffles(spark, job);
-    } finally {
-      if (!spark.sparkContext().isStopped()) {
-        before.dropNewer();
-      }
-    }
-  }
-
-  private static Run timeAndDropShuffles(SparkSession spark, Job job) {
-    AtomicLong nanos = new AtomicLong();
-    Job timed =
-        () -> {
-          long start = System.nanoTime();
-          job.run();
-          nanos.set(System.nanoTime() - start);
-        };
-    return Recording.measure(
+    return Recording.alone(
         spark,
-        timed,
         recording -> {
-          Work work = recording.finish();
-          MapOutputTrackerMaster tracker =
-              (MapOutputTrackerMaster) spark.sparkContext().env().mapOutputTracker();
-          recording.shuffleIds().stream()
-              .filter(tracker::containsShuffle)
-              .forEach(tracker::unregisterAllMapAndMergeOutput);
-          return new Run(nanos.get(), work);
+          try {
+            long start = System.nanoTime();
+            job.run();
+            long nanos = System.nanoTime() - start;
+            return new Run(nanos, recording.finish());
+          } finally {
+            recording.dropResults();
+          }
         });
   }
 
