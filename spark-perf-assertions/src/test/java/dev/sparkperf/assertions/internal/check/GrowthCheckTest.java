@@ -1,0 +1,191 @@
+package dev.sparkperf.assertions.internal.check;
+
+import static dev.sparkperf.assertions.Verdicts.assertRefused;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.assertHolds;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.assertViolated;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.branches;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.orders;
+import static dev.sparkperf.assertions.internal.model.Models.action;
+import static dev.sparkperf.assertions.internal.model.Models.aggregate;
+import static dev.sparkperf.assertions.internal.model.Models.broadcastJoin;
+import static dev.sparkperf.assertions.internal.model.Models.broadcastOf;
+import static dev.sparkperf.assertions.internal.model.Models.call;
+import static dev.sparkperf.assertions.internal.model.Models.column;
+import static dev.sparkperf.assertions.internal.model.Models.filter;
+import static dev.sparkperf.assertions.internal.model.Models.join;
+import static dev.sparkperf.assertions.internal.model.Models.literal;
+import static dev.sparkperf.assertions.internal.model.Models.operator;
+import static dev.sparkperf.assertions.internal.model.Models.run;
+import static dev.sparkperf.assertions.internal.model.Models.runOf;
+import static dev.sparkperf.assertions.internal.model.Models.scan;
+import static dev.sparkperf.assertions.internal.model.Models.sortMergeJoin;
+import static dev.sparkperf.assertions.internal.model.Models.stage;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sparkperf.assertions.JoinStrategy;
+import dev.sparkperf.assertions.internal.model.Action;
+import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.Stage;
+import dev.sparkperf.assertions.internal.model.Step;
+import dev.sparkperf.assertions.internal.model.Work;
+import dev.sparkperf.assertions.internal.result.Verdict;
+import java.util.List;
+import java.util.function.LongFunction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class GrowthCheckTest {
+  private static final long ROWS = 100;
+
+  /** Runs a job that is given the size of its input. */
+  private static Verdict growth(LongFunction<Work> job) {
+    return GrowthCheck.check(ROWS, GrowthCheck.sizes(ROWS).stream().map(job::apply).toList());
+  }
+
+  private static Operator events(long rows) {
+    return scan("events").rows(rows).build();
+  }
+
+  private static long bySize(long rows, long first, long second, long third) {
+    return rows == ROWS ? first : rows == 2 * ROWS ? second : third;
+  }
+
+  private static Work rddRun(long read, long shuffled) {
+    return run(
+        action()
+            .kind(Action.Kind.RDD)
+            .stages(stage(new Stage.Totals(read, 0, 0, shuffled, 0, 0, 0, 0), read))
+            .build());
+  }
+
+  @Test
+  void runsAtOneTwoAndFourTimesTheSize() {
+    long most = Long.MAX_VALUE / 4;
+    assertThat(GrowthCheck.sizes(1)).containsExactly(1L, 2L, 4L);
+    assertThat(GrowthCheck.sizes(most)).endsWith(4 * most);
+    assertRefused(() -> GrowthCheck.sizes(0), "must be positive");
+    assertRefused(() -> GrowthCheck.sizes(most + 1), "must fit a long");
+  }
+
+  @ParameterizedTest(name = "{4}")
+  @CsvSource({
+    "100, 200, 400, true, linear",
+    "100, 400, 1600, false, quadratic",
+    "100, 300, 860, true, second increase 2.8 times the first",
+    "100, 300, 861, false, second increase above that",
+    "125, 126, 550, true, ends at 4.4 times its start",
+    "125, 126, 551, false, ends above that",
+    "1, 2, 99, true, stays small",
+    "1, 2, 101, false, ends above 100",
+    "0, 0, 400, true, appears late and stays within the input",
+    "0, 0, 401, false, appears late and exceeds the input"
+  })
+  void judgesACountByItsIncreases(long first, long second, long third, boolean holds, String name) {
+    Verdict verdict =
+        growth(
+            n ->
+                runOf(
+                    operator(
+                        new Step.Other("generate"), bySize(n, first, second, third), events(n))));
+    assertThat(verdict.holds()).as(name).isEqualTo(holds);
+  }
+
+  @Test
+  void watchesScansFiltersAggregatesJoinsAndShuffles() {
+    assertViolated(growth(n -> runOf(events(n * n))));
+    assertViolated(growth(n -> runOf(filter(events(1_000 * n), column("k"), n * n))));
+    assertViolated(
+        growth(n -> runOf(aggregate(events(1_000 * n), true, n * n, List.of("sum"), "k"))));
+    assertViolated(
+        growth(
+            n ->
+                runOf(
+                    join(
+                        JoinStrategy.BROADCAST_HASH,
+                        "inner",
+                        events(n),
+                        broadcastOf(events(n)),
+                        n * n))));
+    assertViolated(growth(n -> rddRun(n, n * n)));
+  }
+
+  @Test
+  void countsThePairsThatANestedLoopComparesHoweverFewMatch() {
+    assertViolated(
+        growth(
+            n ->
+                runOf(
+                    join(
+                        JoinStrategy.NESTED_LOOP, "inner", events(n), broadcastOf(events(n)), n))));
+    assertHolds(
+        growth(
+            n ->
+                runOf(
+                    join(
+                        JoinStrategy.NESTED_LOOP,
+                        "inner",
+                        events(n),
+                        broadcastOf(branches()),
+                        n))));
+    assertHolds(growth(n -> runOf(broadcastJoin(events(n), events(n)))));
+  }
+
+  @Test
+  void followsAJoinThatChangesItsStrategyWithTheSize() {
+    assertHolds(
+        growth(
+            n ->
+                runOf(
+                    n < 4 * ROWS
+                        ? broadcastJoin(events(5 * n), branches())
+                        : sortMergeJoin(events(5 * n), branches()))));
+  }
+
+  @Test
+  void followsAStepWithTheSizeInItsName() {
+    assertHolds(
+        growth(
+            n ->
+                runOf(
+                    filter(
+                        scan("events" + n).rows(5 * n).build(),
+                        call("<", column("id"), literal(n)),
+                        5 * n))));
+  }
+
+  @Test
+  void theNumberOfActionsMustNotChange() {
+    assertHolds(growth(n -> runOf(events(n), branches())));
+    assertViolated(growth(n -> n == 4 * ROWS ? runOf(events(n), branches()) : runOf(events(n))));
+  }
+
+  @Test
+  void refusesAJobWhoseInputDoesNotGrow() {
+    assertRefused(() -> growth(n -> runOf(orders())), "did not grow");
+    assertRefused(() -> growth(n -> runOf(events(bySize(n, 500, 530, 599)))), "did not grow");
+    assertHolds(growth(n -> runOf(events(bySize(n, 500, 530, 600)))));
+  }
+
+  @Test
+  void takesTheInputOfAnRddJobFromItsStages() {
+    assertHolds(growth(n -> rddRun(n, 0)));
+    assertHolds(growth(n -> rddRun(0, n)));
+    assertRefused(() -> growth(n -> rddRun(0, 0)), "did not grow");
+  }
+
+  @Test
+  void refusesIfOneSizeRanNoJobOrHidWork() {
+    assertRefused(
+        () -> growth(n -> n == ROWS ? run(action(events(n)).jobs(0).build()) : runOf(events(n))),
+        "ran no Spark job");
+    assertRefused(
+        () ->
+            growth(
+                n ->
+                    n == ROWS
+                        ? run(action(events(n)).blindSpot(Action.BlindSpot.NO_PLAN).build())
+                        : runOf(events(n))),
+        "published no plan");
+  }
+}

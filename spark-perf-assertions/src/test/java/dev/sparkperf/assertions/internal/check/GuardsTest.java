@@ -1,0 +1,148 @@
+package dev.sparkperf.assertions.internal.check;
+
+import static dev.sparkperf.assertions.Verdicts.assertRefused;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.assertHolds;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.assertViolated;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.branches;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.inference;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.orders;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.write;
+import static dev.sparkperf.assertions.internal.model.Models.action;
+import static dev.sparkperf.assertions.internal.model.Models.aggregate;
+import static dev.sparkperf.assertions.internal.model.Models.broadcastJoin;
+import static dev.sparkperf.assertions.internal.model.Models.planOf;
+import static dev.sparkperf.assertions.internal.model.Models.run;
+import static dev.sparkperf.assertions.internal.model.Models.scan;
+import static dev.sparkperf.assertions.internal.model.Models.shuffle;
+import static dev.sparkperf.assertions.internal.model.Models.traffic;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.sparkperf.assertions.internal.model.Action;
+import dev.sparkperf.assertions.internal.model.ActionBuilder;
+import dev.sparkperf.assertions.internal.model.Logic;
+import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.Step;
+import dev.sparkperf.assertions.internal.model.Work;
+import dev.sparkperf.assertions.internal.result.Verdict;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The refusals that all checks share. */
+class GuardsTest {
+  private static final Logic REMOVED =
+      new Logic(5, 0, 1, List.of(), Set.of(), "Spark dropped the join.");
+
+  /** Every check below holds for this. */
+  private static ActionBuilder nightly() {
+    Operator orders =
+        scan("orders", "k", "amount", "month")
+            .partitionedBy("month")
+            .prunedOn("month")
+            .filteredOn("amount")
+            .opening(2, 2)
+            .build();
+    Operator sums = aggregate(broadcastJoin(orders, branches()), true, 8, List.of("sum"), "city");
+    Operator moved =
+        shuffle(sums, Step.Partitioning.HASH, 4, Step.Cause.REQUIRED, traffic(2, 2, 2, 2), "city");
+    return action(write(aggregate(moved, false, 4, List.of("sum"), "city"))).wrote(4, 0);
+  }
+
+  private static Named<Function<Work, Verdict>> check(String name, Function<Work, Verdict> check) {
+    return Named.of(name, check);
+  }
+
+  static Stream<Named<Function<Work, Verdict>>> checksOnPlans() {
+    return Stream.of(
+        check("broadcasts", work -> ShapeChecks.broadcastsAtMost(work, 1)),
+        check("sorts", work -> ShapeChecks.sortsAtMost(work, 0)),
+        check("joins", ShapeChecks::allJoinsBroadcast),
+        check("UDFs", ShapeChecks::noUdf),
+        check("broadcast table", work -> BroadcastChecks.broadcast(work, "branches")),
+        check("broadcast bytes", work -> ExchangeChecks.broadcastBytesAtMost(work, "1KB")),
+        check("not shuffled", work -> MovementChecks.notShuffled(work, "orders")),
+        check("not broadcast", work -> MovementChecks.notBroadcast(work, "orders")),
+        check("filter", work -> ScanChecks.filtered(work, "orders", "amount")),
+        check("pruning", work -> ScanChecks.pruned(work, "orders", "month")),
+        check("columns", work -> ScanChecks.onlyColumns(work, "orders", List.of("k", "amount"))),
+        check("scans", work -> ReadChecks.scansAtMost(work, "orders", 1)),
+        check("rows", work -> ReadChecks.rowsAtMost(work, "orders", 1_000)),
+        check("files", work -> ReadChecks.filesAtMost(work, "orders", 2)),
+        check("partitions", work -> ReadChecks.partitionsAtMost(work, "orders", 2)));
+  }
+
+  static Stream<Named<Function<Work, Verdict>>> checksOnTotals() {
+    return Stream.of(
+        check("shuffles", work -> ShapeChecks.shufflesAtMost(work, 1)),
+        check("stages", work -> ShapeChecks.stagesAtMost(work, 3)),
+        check("shuffled rows", work -> ExchangeChecks.shuffledRowsAtMost(work, 8)),
+        check("shuffled bytes", work -> ExchangeChecks.shuffledBytesAtMost(work, "1KB")),
+        check("shuffle partitions", work -> PartitionChecks.partitionsBetween(work, 4, 4)),
+        check("partition size", work -> PartitionChecks.partitionSizeAtMost(work, "1KB")),
+        check("skew", work -> PartitionChecks.skewAtMost(work, 2)),
+        check("jobs", work -> RunChecks.jobsAtMost(work, 1)),
+        check("tasks", work -> RunChecks.tasksAtMost(work, 2)),
+        check("spill", RunChecks::noSpill),
+        check("files written", work -> RunChecks.filesWrittenAtMost(work, 4)));
+  }
+
+  @ParameterizedTest
+  @MethodSource({"checksOnPlans", "checksOnTotals"})
+  void noCheckPassesOnWorkThatWasReusedOrRemoved(Function<Work, Verdict> check) {
+    assertHolds(check.apply(run(nightly().build())));
+    assertRefused(() -> check.apply(blind(Action.BlindSpot.RAN_BEFORE)), "had already run");
+    assertRefused(
+        () -> check.apply(blind(Action.BlindSpot.PLANNED_BEFORE)), "without the assumed size");
+    assertRefused(() -> check.apply(run(nightly().logic(REMOVED).build())), "dropped the join");
+  }
+
+  @ParameterizedTest
+  @MethodSource("checksOnPlans")
+  void aCheckOnPlansNeedsAllOfThem(Function<Work, Verdict> check) {
+    assertRefused(() -> check.apply(blind(Action.BlindSpot.NO_PLAN)), "published no plan");
+  }
+
+  @ParameterizedTest
+  @MethodSource("checksOnTotals")
+  void aCheckOnTotalsNeedsNoPlan(Function<Work, Verdict> check) {
+    assertHolds(check.apply(blind(Action.BlindSpot.NO_PLAN)));
+  }
+
+  @ParameterizedTest
+  @EnumSource(Action.BlindSpot.class)
+  void aFailureStandsWhateverElseIsHidden(Action.BlindSpot spot) {
+    assertViolated(ShapeChecks.broadcastsAtMost(blind(spot), 0));
+    assertViolated(ShapeChecks.shufflesAtMost(blind(spot), 0));
+  }
+
+  @Test
+  void oneBlindActionAmongOthersIsEnough() {
+    Work work = run(nightly().build(), nightly().blindSpot(Action.BlindSpot.RAN_BEFORE).build());
+    assertRefused(() -> Guards.requireWholePlans(work), "had already run");
+  }
+
+  @Test
+  void refusesABlockWithNoJobOfTheUsers() {
+    assertRefused(() -> Guards.requireJobs(run()), "ran no Spark job");
+    assertRefused(() -> Guards.requireJobs(run(inference(10))), "ran no Spark job");
+    assertRefused(
+        () -> Guards.requireJobs(run(action(orders()).jobs(0).build())), "ran no Spark job");
+  }
+
+  @Test
+  void oneJobIsEnoughAndAPlanNeedsNone() {
+    Work mixed = run(action(orders()).jobs(0).build(), nightly().build());
+    assertThatCode(() -> Guards.requireJobs(mixed)).doesNotThrowAnyException();
+    assertThatCode(() -> Guards.requireJobs(planOf(orders()))).doesNotThrowAnyException();
+  }
+
+  private static Work blind(Action.BlindSpot spot) {
+    return run(nightly().blindSpot(spot).build());
+  }
+}

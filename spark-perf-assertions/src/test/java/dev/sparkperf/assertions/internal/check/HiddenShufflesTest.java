@@ -1,0 +1,54 @@
+package dev.sparkperf.assertions.internal.check;
+
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.branches;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.cached;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.range;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.windowed;
+import static dev.sparkperf.assertions.internal.model.Models.broadcastJoin;
+import static dev.sparkperf.assertions.internal.model.Models.operator;
+import static dev.sparkperf.assertions.internal.model.Models.planOf;
+import static dev.sparkperf.assertions.internal.model.Models.project;
+import static dev.sparkperf.assertions.internal.model.Models.scan;
+import static dev.sparkperf.assertions.internal.model.Models.shuffle;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.Plan;
+import dev.sparkperf.assertions.internal.model.Step;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class HiddenShufflesTest {
+  @Test
+  void findsAWideStepThatARangeReachesThroughNarrowOnes() {
+    Operator window = windowed(broadcastJoin(project(range()), branches()));
+    assertThat(HiddenShuffles.in(planOf(window))).containsExactly(window);
+  }
+
+  @Test
+  void narrowStepsHideNothing() {
+    assertThat(HiddenShuffles.in(planOf(project(range())))).isEmpty();
+  }
+
+  @Test
+  void aBucketedTableNeedsNoShuffleInProductionEither() {
+    assertThat(HiddenShuffles.in(planOf(windowed(scan("orders").bucketedBy("k").build()))))
+        .isEmpty();
+  }
+
+  @Test
+  void anExchangeOrACoalesceEndsTheFixturesInfluence() {
+    Operator bucketed = scan("items").bucketedBy("k").build();
+    assertThat(HiddenShuffles.in(planOf(windowed(shuffle(range(), "k"))))).isEmpty();
+    assertThat(HiddenShuffles.in(planOf(windowed(broadcastJoin(bucketed, range()))))).isEmpty();
+    assertThat(HiddenShuffles.in(planOf(windowed(operator(new Step.Coalesce(1), 1_000, range())))))
+        .isEmpty();
+  }
+
+  @Test
+  void aStepBehindAFilledCacheDoesNotRun() {
+    Operator source = range();
+    assertThat(HiddenShuffles.above(new Plan(List.of(cached(windowed(source)))), List.of(source)))
+        .isEmpty();
+  }
+}
