@@ -142,6 +142,34 @@ class RaceTest {
     assertThat(progress).anyMatch(line -> line.contains("pair 3 of at most 30"));
   }
 
+  @ParameterizedTest
+  @CsvSource({"0, 12", "3, 18"})
+  void discardsAsManyWarmUpPairsAsItIsTold(int warmUps, int runs) {
+    Pairs pairs =
+        race(Claim.faster(2), Timing.defaults().withWarmUpPairs(warmUps), cycle(100), cycle(300));
+    assertThat(order.toString()).hasSize(runs);
+    assertThat(pairs.candidateNanos()).hasSize(6).containsOnly(100_000_000L);
+    assertThat(pairs.referenceNanos()).hasSize(6).containsOnly(300_000_000L);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 11", "1, 12"})
+  void endsACloseCallWithThePairThatUsesUpTwoMinutes(long millisShort, int expected) {
+    // The clock's origin is arbitrary. Twelve pairs, with the warm-up, take ten seconds each.
+    clock.set(Duration.ofHours(1).toNanos());
+    Pairs pairs =
+        race(Claim.faster(2), Timing.defaults(), cycle(4000, 2000), cycle(7000 - millisShort));
+    assertThat(pairs.isDecided()).isFalse();
+    assertThat(pairs.count()).isEqualTo(expected);
+  }
+
+  @Test
+  void aLiveRaceJudgesTheTimesThatTheSidesReport() {
+    Pairs pairs = Race.live(Timing.defaults()).run(Claim.faster(2), () -> 100, () -> 300);
+    assertThat(pairs.count()).isEqualTo(6);
+    assertThat(pairs.ratio()).isEqualTo(3);
+  }
+
   @Test
   void refusesLimitsThatAllowNoVerdict() {
     DoubleStream.of(Double.NaN, Double.POSITIVE_INFINITY, 0, -1)
