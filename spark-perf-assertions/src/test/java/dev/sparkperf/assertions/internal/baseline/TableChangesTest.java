@@ -57,7 +57,10 @@ class TableChangesTest {
   }
 
   @Test
-  void mergingTwoScansIsBetter() {
+  void fewerScansOfTheSameColumnsAreBetter() {
+    assertBetter(
+        read("columns(id)", "columns(k)", "columns(amount)"),
+        read("columns(id,k)", "columns(amount,id)"));
     assertBetter(read("columns(id)", "columns(k)"), read("columns(id,k)"));
   }
 

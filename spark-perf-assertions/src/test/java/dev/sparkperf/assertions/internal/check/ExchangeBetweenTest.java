@@ -135,6 +135,20 @@ class ExchangeBetweenTest {
   }
 
   @Test
+  void aShuffleForAnotherStepDoesNotAllowOneForTheJoin() {
+    assertViolated(
+        between(
+            grouped(broadcastJoin(orders, branches), "city"),
+            grouped(sortMergeJoin(orders, branches), "city")));
+    Operator other =
+        sortMergeJoin(scan("items", "k", "sku").build(), scan("rates", "k", "rate").build());
+    assertViolated(
+        between(
+            operator(new Step.Union(), 20, broadcastJoin(orders, branches), other),
+            operator(new Step.Union(), 20, sortMergeJoin(orders, branches), other)));
+  }
+
+  @Test
   void upstreamsJoinMayShuffleInAnotherWidthButNotForARepartition() {
     Operator upstream = sortMergeJoin(orders, branches);
     Operator wider =

@@ -11,6 +11,7 @@ import static dev.sparkperf.assertions.internal.model.Models.broadcastJoin;
 import static dev.sparkperf.assertions.internal.model.Models.broadcastOf;
 import static dev.sparkperf.assertions.internal.model.Models.call;
 import static dev.sparkperf.assertions.internal.model.Models.column;
+import static dev.sparkperf.assertions.internal.model.Models.columns;
 import static dev.sparkperf.assertions.internal.model.Models.filter;
 import static dev.sparkperf.assertions.internal.model.Models.join;
 import static dev.sparkperf.assertions.internal.model.Models.literal;
@@ -24,7 +25,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparkperf.assertions.JoinStrategy;
 import dev.sparkperf.assertions.internal.model.Action;
+import dev.sparkperf.assertions.internal.model.Expr;
 import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.ScanBuilder;
 import dev.sparkperf.assertions.internal.model.Stage;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Work;
@@ -45,6 +48,16 @@ class GrowthCheckTest {
 
   private static Operator events(long rows) {
     return scan("events").rows(rows).build();
+  }
+
+  private static Operator selfJoin(String table, String key, long size, long rows) {
+    List<Expr> keys = columns(key);
+    ScanBuilder side = scan(table).rows(10_000 * size);
+    return operator(
+        new Step.Join(JoinStrategy.BROADCAST_HASH, "inner", 1, List.of(keys, keys), ""),
+        rows,
+        side.build(),
+        broadcastOf(side.build()));
   }
 
   private static long bySize(long rows, long first, long second, long third) {
@@ -129,6 +142,17 @@ class GrowthCheckTest {
                         broadcastOf(branches()),
                         n))));
     assertHolds(growth(n -> runOf(broadcastJoin(events(n), events(n)))));
+  }
+
+  @Test
+  void aLargeLinearJoinDoesNotMaskASmallQuadraticOne() {
+    assertViolated(
+        growth(
+            n -> runOf(selfJoin("events", "k", n, n * n), selfJoin("clicks", "k", n, 10_000 * n))));
+    assertViolated(
+        growth(
+            n ->
+                runOf(selfJoin("events", "k", n, n * n), selfJoin("events", "id", n, 10_000 * n))));
   }
 
   @Test
