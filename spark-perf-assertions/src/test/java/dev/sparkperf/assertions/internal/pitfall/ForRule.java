@@ -1,0 +1,31 @@
+package dev.sparkperf.assertions.internal.pitfall;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sparkperf.assertions.Pitfall;
+import dev.sparkperf.assertions.internal.model.Work;
+import java.util.List;
+
+/** The tests of one rule. They go through {@link Pitfalls}, so a rule left out there fails. */
+abstract class ForRule {
+  private final Pitfall pitfall;
+
+  ForRule(Pitfall pitfall) {
+    this.pitfall = pitfall;
+  }
+
+  final void assertFound(Work work) {
+    assertThat(findings(work)).as(pitfall.name()).hasSize(1);
+  }
+
+  final void assertSilent(Work work) {
+    assertThat(findings(work)).as(pitfall.name()).isEmpty();
+  }
+
+  final List<String> findings(Work work) {
+    return Pitfalls.find(work).stream()
+        .filter(finding -> finding.pitfall() == pitfall)
+        .map(Finding::detail)
+        .toList();
+  }
+}
