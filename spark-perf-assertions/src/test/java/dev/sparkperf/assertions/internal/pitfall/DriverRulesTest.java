@@ -1,0 +1,70 @@
+package dev.sparkperf.assertions.internal.pitfall;
+
+import static dev.sparkperf.assertions.internal.model.Models.action;
+import static dev.sparkperf.assertions.internal.model.Models.project;
+import static dev.sparkperf.assertions.internal.model.Models.run;
+import static dev.sparkperf.assertions.internal.model.Models.shuffle;
+import static dev.sparkperf.assertions.internal.pitfall.Plans.groups;
+import static dev.sparkperf.assertions.internal.pitfall.Plans.keep;
+import static dev.sparkperf.assertions.internal.pitfall.Plans.small;
+
+import dev.sparkperf.assertions.Pitfall;
+import dev.sparkperf.assertions.internal.model.Action;
+import dev.sparkperf.assertions.internal.model.Logic;
+import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.Work;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+
+class DriverRulesTest {
+  @Nested
+  class BloatedPlans extends ForRule {
+    BloatedPlans() {
+      super(Pitfall.BLOATED_PLAN);
+    }
+
+    private Work analysed(long operators, int inARow) {
+      Logic logic = new Logic(operators, inARow, 0, List.of(), Set.of(), "");
+      return run(action(small(1)).logic(logic).build());
+    }
+
+    @Test
+    void itTakesFiftyStepsInARowOrAThousandOperators() {
+      assertFound(analysed(51, 50));
+      assertFound(analysed(1_000, 1));
+      assertSilent(analysed(999, 49));
+    }
+  }
+
+  @Nested
+  class HugeCode extends ForRule {
+    HugeCode() {
+      super(Pitfall.HUGE_GENERATED_CODE);
+    }
+
+    private Work generating(Operator top, int methodBytes, boolean fellBack) {
+      return run(action(top).code(new Action.GeneratedCode(top, methodBytes, fellBack)).build());
+    }
+
+    @Test
+    void aMethodMayHave8000Bytes() {
+      assertFound(generating(project(small(1_000)), 8_001, false));
+      assertSilent(generating(project(small(1_000)), 8_000, false));
+    }
+
+    @Test
+    void aFallbackCountsOnlyIfTheCodeDidNotCompile() {
+      assertFound(generating(project(small(1_000)), 0, true));
+      assertSilent(generating(project(small(1_000)), 9_000, true));
+    }
+
+    @Test
+    void manyRowsMustEnterThatStage() {
+      assertFound(generating(keep(small(1_000), 1), 9_000, false));
+      assertSilent(generating(project(small(999)), 9_000, false));
+      assertSilent(generating(project(shuffle(groups(small(1_000), 5), "k")), 9_000, false));
+    }
+  }
+}
