@@ -149,6 +149,11 @@ class RepeatedWorkRulesTest {
     }
 
     @Test
+    void theQueryMayDoAnythingWithTheRows() {
+      assertFound(cachingThen(orders(), groups(orders(), 10)));
+    }
+
+    @Test
     void theCacheMustBeThereAtTheTime() {
       assertSilent(runOf(orders(), filling(1, orders())));
       assertSilent(

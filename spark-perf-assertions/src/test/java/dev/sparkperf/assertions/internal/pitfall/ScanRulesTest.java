@@ -132,6 +132,11 @@ class ScanRulesTest {
     }
 
     @Test
+    void aFilterWhoseInputWasNotCountedHasNoKnownShare() {
+      assertSilent(sizedRun(filter(events().large().rows(UNKNOWN).build(), byCast, 0)));
+    }
+
+    @Test
     void theTableMustHaveManyRowsOrMayHaveThem() {
       assertSilent(from(events().rows(999)));
       assertFound(sizedPlan(filter(events().large().rows(UNKNOWN).build(), byCast, UNKNOWN)));

@@ -148,6 +148,17 @@ class VolumeTest {
   }
 
   @Test
+  void anEmptyFixtureShowsNothingOfAFiltersEffect() {
+    assertThat(amount(keep(large(0), 0))).isEqualTo(Amount.MAYBE_LARGE);
+  }
+
+  @Test
+  void aUnionStandsInForALargeTableWhoseFixtureIsEmpty() {
+    Operator union = operator(new Step.Union(), 10_000, large(0), small(10_000));
+    assertThat(amount(keep(union, 499))).isEqualTo(Amount.REDUCED);
+  }
+
+  @Test
   void aSmallTableStaysSmall() {
     assertThat(amount(keep(small(1_000), 1))).isEqualTo(Amount.SMALL);
     assertThat(amount(groups(guessed(1_000), UNKNOWN))).isEqualTo(Amount.SMALL);
