@@ -20,6 +20,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.descriptive.rank.Median;
+import org.apache.spark.launcher.JavaModuleOptions;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -39,6 +40,14 @@ final class Bench {
   static SparkSession session() {
     SharedContext.prepareJvm();
     return SharedContext.newSession(SessionSpec.parse(Optional.empty(), List.of()));
+  }
+
+  /** Without the library, a build passes the JVM flags and a quiet log configuration itself. */
+  static List<String> flagsByHand() {
+    List<String> flags = new ArrayList<>(List.of(JavaModuleOptions.defaultModuleOptionArray()));
+    flags.add(
+        "-Dlog4j2.configurationFile=" + SharedContext.class.getResource("quiet-log4j2.properties"));
+    return flags;
   }
 
   static Dataset<Row> aggregate(SparkSession spark, long rows) {

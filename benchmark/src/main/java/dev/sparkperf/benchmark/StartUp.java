@@ -19,11 +19,7 @@ import org.slf4j.LoggerFactory;
 final class StartUp {
   private static final List<String> SHARES =
       List.of(
-          "opening modules",
-          "settings and session",
-          "first check",
-          "first report",
-          "all but the check");
+          "opening modules", "settings and session", "first report", "those three", "first check");
 
   private static long bodyBegan;
   private static double jobMillis;
@@ -31,13 +27,26 @@ final class StartUp {
   private StartUp() {}
 
   static void run(String variant) throws Exception {
-    if (!variant.isEmpty()) {
-      measureOnce();
-      return;
+    switch (variant) {
+      case "logging" -> Fork.answer(Bench.millis(StartUp::startLogging));
+      case "library" -> measureOnce();
+      default -> compare();
     }
+  }
+
+  private static void startLogging() {
+    LoggerFactory.getILoggerFactory();
+    LogManager.getContext(false);
+  }
+
+  private static void compare() throws Exception {
     List<double[]> jvms = new ArrayList<>();
     for (int i = 0; i < 5; i++) {
-      jvms.add(Fork.run("startup", "once", List.of()));
+      // Modules are opened while Log4j starts, which it would have to without the library too.
+      double logging = Fork.run("startup", "logging", Bench.flagsByHand())[0];
+      double[] ours = Fork.run("startup", "library", List.of());
+      double modules = ours[0] - logging;
+      jvms.add(new double[] {modules, ours[1], ours[2], modules + ours[1] + ours[2], ours[3]});
     }
     for (int i = 0; i < SHARES.size(); i++) {
       int share = i;
@@ -48,8 +57,6 @@ final class StartUp {
   }
 
   private static void measureOnce() {
-    LoggerFactory.getILoggerFactory();
-    LogManager.getContext(false);
     double modules = Bench.millis(SharedContext::prepareJvm);
     job(Bench.session());
     Bench.launch(Plain.class);
@@ -68,12 +75,7 @@ final class StartUp {
         });
     double report = (System.nanoTime() - classEnded[0]) / 1e6;
     double settings = (bodyBegan - start) / 1e6;
-    Fork.answer(
-        modules,
-        settings,
-        (classEnded[0] - bodyBegan) / 1e6 - jobMillis,
-        report,
-        modules + settings + report);
+    Fork.answer(modules, settings, report, (classEnded[0] - bodyBegan) / 1e6 - jobMillis);
   }
 
   private static void job(SparkSession spark) {

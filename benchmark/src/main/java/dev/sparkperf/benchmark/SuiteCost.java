@@ -4,14 +4,12 @@ import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparkperf.junit.SparkPerfTest;
-import dev.sparkperf.junit.internal.session.SharedContext;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.spark.launcher.JavaModuleOptions;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.RepeatedTest;
@@ -45,16 +43,16 @@ final class SuiteCost {
   }
 
   private static void compare() throws Exception {
-    // Without the library, a build passes the JVM flags and a quiet log configuration itself.
-    List<String> byHand = new ArrayList<>(List.of(JavaModuleOptions.defaultModuleOptionArray()));
-    byHand.add(
-        "-Dlog4j2.configurationFile=" + SharedContext.class.getResource("quiet-log4j2.properties"));
     Map<String, List<double[]>> runs = new LinkedHashMap<>();
     List<String> order = new ArrayList<>(List.of("extension", "shared", "per-class"));
     for (int round = 0; round < ROUNDS; round++) {
       for (String variant : order) {
         runs.computeIfAbsent(variant, unused -> new ArrayList<>())
-            .add(Fork.run("suite", variant, variant.equals("extension") ? List.of() : byHand));
+            .add(
+                Fork.run(
+                    "suite",
+                    variant,
+                    variant.equals("extension") ? List.of() : Bench.flagsByHand()));
       }
       Collections.reverse(order);
     }

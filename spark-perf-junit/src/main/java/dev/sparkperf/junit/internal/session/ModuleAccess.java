@@ -20,16 +20,11 @@ final class ModuleAccess {
   private static final Pattern OPENS =
       Pattern.compile("--add-opens=([\\w.]+)/([\\w.]+)=ALL-UNNAMED");
 
-  private static boolean done;
-
   private record Opening(String flag, Module module, String name) {}
 
   private ModuleAccess() {}
 
-  static synchronized void open() {
-    if (done) {
-      return;
-    }
+  static void open() {
     Module spark = SparkConf.class.getModule();
     List<Opening> closed =
         OPENS
@@ -59,7 +54,6 @@ final class ModuleAccess {
                   Map.of()));
     }
     System.getProperties().putIfAbsent("io.netty.tryReflectionSetAccessible", "true");
-    done = true;
   }
 
   private static Instrumentation attach(List<Opening> closed) {

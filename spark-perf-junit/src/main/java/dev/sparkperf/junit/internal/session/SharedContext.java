@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,7 @@ public final class SharedContext {
   private record Running(SessionSpec spec, SparkSession base, Path folder) {}
 
   private static @Nullable Running running;
+  private static boolean prepared;
 
   static {
     Runtime.getRuntime().addShutdownHook(new Thread(SharedContext::stop, "spark-perf-shutdown"));
@@ -55,9 +57,18 @@ public final class SharedContext {
   }
 
   /** Has to come before the first use of any Spark class. */
-  public static void prepareJvm() {
-    Logging.quietUnlessConfigured();
-    ModuleAccess.open();
+  public static synchronized void prepareJvm() {
+    if (!prepared) {
+      // Opening modules is mostly a wait for another process. A pool's thread would not do for
+      // Log4j, which looks for the user's configuration with the context class loader.
+      CompletableFuture<Void> logging =
+          CompletableFuture.runAsync(
+              Logging::quietUnlessConfigured,
+              task -> new Thread(task, "spark-perf-logging").start());
+      ModuleAccess.open();
+      logging.join();
+      prepared = true;
+    }
   }
 
   private static Running start(SessionSpec spec) {
