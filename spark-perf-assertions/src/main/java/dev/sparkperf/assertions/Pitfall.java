@@ -55,8 +55,8 @@ public enum Pitfall {
   CACHE_LEAKED("call unpersist() in a finally block after the last use"),
   /** A UDF or another costly expression is evaluated more than once for each row. */
   REPEATED_EXPRESSION(
-      "mark the UDF asNondeterministic(), or materialize the column, so that Spark does not copy"
-          + " the call"),
+      "mark a UDF asNondeterministic(), or write a built-in as explode(array(call)), so that Spark"
+          + " does not copy the call"),
   /** The logical plan is so large that analysing it takes the driver long. */
   BLOATED_PLAN(
       "replace the loop with one select or withColumns, or cut the lineage with localCheckpoint()"),

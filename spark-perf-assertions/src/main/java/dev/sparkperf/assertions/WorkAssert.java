@@ -171,7 +171,8 @@ public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends A
   }
 
   /**
-   * Partitions are pruned on the column, by a static filter or a dynamic one that takes effect.
+   * Partitions are pruned on the column, by a static filter or a dynamic one that takes effect. A
+   * null check is none. To limit how many are left, use {@link RunAssert#readsPartitionsAtMost}.
    *
    * <pre>{@code
    * assertThatPlan(orders.where("month = '2026-01'")).prunesPartitionsOn("orders", "month"); // passes
@@ -261,7 +262,9 @@ public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends A
    * }</pre>
    */
   public S hasNoPitfalls() {
-    return check("hasNoPitfalls()", it -> Guards.onWholePlans(it, Pitfalls.check(it, ignored)));
+    return check(
+        "hasNoPitfalls()",
+        it -> Guards.onAssumedRows(it, Guards.onWholePlans(it, Pitfalls.check(it, ignored))));
   }
 
   /**

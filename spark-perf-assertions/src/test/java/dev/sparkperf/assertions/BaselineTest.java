@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -130,7 +131,7 @@ class BaselineTest extends WithSpark {
     }
     assertFails(
         () -> assertThatPlan(joined.select("name")).matchesBaseline("plan"),
-        "assumed sizes are none, were orders = 2.0 TiB");
+        "assumed sizes are none, were orders = 2TB");
   }
 
   @Test
@@ -221,5 +222,16 @@ class BaselineTest extends WithSpark {
     assertThatThrownBy(() -> baselines.recordIfMissing(assertThatPlan(orders()), "blocked/job"))
         .isInstanceOf(UncheckedIOException.class)
         .hasMessageContaining("job.baseline cannot be written");
+  }
+
+  @Test
+  void aFixtureThatIsCachedOrUnmatchedIsNoGain() {
+    Function<String, RunAssert> read =
+        filter -> assertThatRun(spark, () -> drain(monthly().where(filter).select("k")));
+    baselines.recordIfMissing(read.apply("month = 1"), "input");
+    assertRefused(
+        () -> read.apply("month = 99").matchesBaseline("input"), "read no row of monthly");
+    drain(monthly().cache());
+    assertRefused(() -> read.apply("true").matchesBaseline("input"), "only from a cache");
   }
 }

@@ -307,6 +307,9 @@ class PitfallsTest extends WithSpark {
     Dataset<Row> doubled = orders().select(col("id"), twice().apply(col("amount")).as("x"));
     findsInPlanAndRun(doubled.where("x IS NOT NULL"), REPEATED_EXPRESSION);
     findsInPlanAndRun(doubled.orderBy("id"), REPEATED_EXPRESSION);
+    String parse = "from_json(concat('{\"a\":', amount, '}'), 'a LONG')";
+    findsInPlanAndRun(orders().selectExpr(parse + " p").where("p.a >= 0"), REPEATED_EXPRESSION);
+    findsInPlanAndRun(orders().selectExpr("explode(array(" + parse + ")) p").where("p.a >= 0"));
     findsInPlanAndRun(doubled.selectExpr("x + 1", "x + 2"));
     findsInPlanAndRun(doubled.groupBy("x").count());
     findsInPlanAndRun(orders().groupBy("k").agg(sum(twice().apply(col("amount")))));
@@ -364,5 +367,22 @@ class PitfallsTest extends WithSpark {
         "found 1",
         "ignored : LARGE_BROADCAST: fits in memory");
     plan.ignoring(SINGLE_PARTITION, "one file").hasNoPitfalls();
+  }
+
+  @Test
+  void aTypedMapKeepsATableLarge() {
+    large("orders");
+    Dataset<Long> ids =
+        orders().select("id").map((MapFunction<Row, Long>) row -> row.getLong(0), Encoders.LONG());
+    findsInPlanAndRun(ids.toDF().repartition(1), SINGLE_PARTITION);
+  }
+
+  @Test
+  void refusesARunInWhichTheLargeTableHadNoRows() {
+    large("orders");
+    RunAssert run =
+        assertThatRun(
+            spark, () -> drain(orders().where("id < 0").select("k").union(branches().select("k"))));
+    assertRefused(run::hasNoPitfalls, "read no row of orders");
   }
 }

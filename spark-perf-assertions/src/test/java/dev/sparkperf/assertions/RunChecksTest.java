@@ -256,4 +256,32 @@ class RunChecksTest extends WithSpark {
         .containsExactly(1000L, 1L, 1L, 60L);
     assertRefused(() -> run.partitionsRead("branches"), "does not report");
   }
+
+  @Test
+  void refusesToJudgeAmountsWhereNoRowWasRead() {
+    RunAssert run = assertThatRun(spark, () -> drain(orders().where("id < 0").repartition(4)));
+    assertRefused(() -> run.shufflesRowsAtMost(10), "read no row of orders");
+    assertRefused(() -> run.shufflesBytesAtMost("1MB"), "read no row of orders");
+    assertRefused(() -> run.broadcastsBytesAtMost("1MB"), "read no row of orders");
+    assertRefused(() -> run.writesFilesAtMost(1), "read no row of orders");
+    assertRefused(run::hasNoSpill, "read no row of orders");
+    assertRefused(run::hasNoPitfalls, "read no row of orders");
+    run.shufflesRowsAtMost(0).writesFilesAtMost(0).hasShufflesAtMost(1);
+  }
+
+  @Test
+  void followsRowsIntoAnRddShuffleWhenAPartOfThePlanWasEmpty() {
+    RunAssert run =
+        assertThatRun(
+            spark,
+            () ->
+                orders()
+                    .select("k")
+                    .union(branches().where("k < 0").groupBy("k").count().select("count"))
+                    .javaRDD()
+                    .keyBy(row -> row.getLong(0))
+                    .groupByKey()
+                    .count());
+    assertFails(() -> run.doesNotShuffle("orders"), "in RDD code");
+  }
 }

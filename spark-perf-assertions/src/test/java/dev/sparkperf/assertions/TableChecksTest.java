@@ -285,4 +285,22 @@ class TableChecksTest extends WithSpark {
     assertRefused(() -> cached.scansAtMost("monthly", 1), "only from a cache");
     cached.scansAtMost("monthly", 0).readsRowsAtMost("monthly", 0);
   }
+
+  @Test
+  void aNullGuardPrunesNothing() {
+    for (Dataset<Row> guarded :
+        List.of(
+            monthly().where("month IS NOT NULL"), monthly().na().drop(new String[] {"month"}))) {
+      assertFails(
+          () -> assertThatPlan(guarded).prunesPartitionsOn("monthly", "month"), "lacks that");
+      assertThatPlan(guarded.where("month = 1")).prunesPartitionsOn("monthly", "month");
+    }
+  }
+
+  @Test
+  void countsAPartitionThatIsReadByItsFolder() {
+    Dataset<Row> one =
+        spark.read().option("basePath", path("monthly")).parquet(path("monthly") + "/month=1");
+    assertThatRun(spark, () -> drain(one)).readsPartitionsAtMost("monthly", 1);
+  }
 }

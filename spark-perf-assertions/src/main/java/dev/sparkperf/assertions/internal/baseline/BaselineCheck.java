@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.baseline;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.check.Guards;
 import dev.sparkperf.assertions.internal.model.Operator;
@@ -12,6 +14,7 @@ import dev.sparkperf.assertions.internal.result.Host;
 import dev.sparkperf.assertions.internal.result.Settings;
 import dev.sparkperf.assertions.internal.result.Verdict;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -39,6 +42,9 @@ public final class BaselineCheck {
     Verdict verdict;
     if (changes.worse.isEmpty() || settings.update()) {
       Guards.requireWholePlans(work);
+      if (!settings.update()) {
+        requireSameInput(work, old, now);
+      }
       Optional<String> other = host.claim(file.path(), now.text());
       if (other.isPresent()) {
         throw new IllegalArgumentException(
@@ -67,6 +73,36 @@ public final class BaselineCheck {
                     .ifPresent(
                         rows -> verdict.measure("rows read of " + table, "rows", (double) rows)));
     return verdict.baseline(stored.map(Baseline::text).orElse(""), now.text());
+  }
+
+  /** A cached fixture, or a filter that matches none of it, would look like a gain. */
+  private static void requireSameInput(Work work, Baseline old, Baseline now) {
+    Set<String> inPlans =
+        work.actions().stream()
+            .flatMap(action -> action.plan().all().stream())
+            .filter(operator -> operator.is(Step.Scan.class))
+            .map(scan -> BaselineText.name(scan.table()))
+            .collect(toSet());
+    Map<String, Line> tables = now.named("table");
+    old.named("table")
+        .forEach(
+            (table, was) -> {
+              Line is = tables.get(table);
+              if (is == null && inPlans.contains(table)) {
+                throw new IllegalArgumentException(
+                    "The baseline scans "
+                        + table
+                        + ", which now came only from a cache that was filled earlier. Leave the"
+                        + " fixture uncached. If the cache is meant, record the baseline again with"
+                        + " "
+                        + UPDATE
+                        + ".");
+              } else if (is != null
+                  && is.number("rows").equals(Optional.of(0L))
+                  && was.number("rows").orElse(0L) > 0) {
+                throw Guards.noRows(List.of(table));
+              }
+            });
   }
 
   private static Verdict passed(String expected, Changes changes) {
@@ -109,6 +145,9 @@ public final class BaselineCheck {
             .distinct()
             .toList());
     fresh.stream().map(finding -> finding.pitfall().remedy()).distinct().forEach(verdict::remedy);
+    if (changes.worse.stream().anyMatch(change -> change.contains(JoinChanges.LOST_BROADCAST))) {
+      verdict.remedy(Pitfall.MISSED_BROADCAST.remedy());
+    }
     return verdict
         .remedy("if the change is meant, accept it with " + UPDATE)
         .fact("file", file.path().toString())

@@ -202,7 +202,7 @@ final class BaselineText {
         .collect(toCollection(TreeSet::new));
   }
 
-  private static String name(Table table) {
+  static String name(Table table) {
     return stable(table.name());
   }
 

@@ -22,6 +22,10 @@ final class Changes {
 
   private static final long SHUFFLE_TOLERANCE_ROWS = 100;
 
+  /** The keyword of the lines that a count is of. */
+  private static final Map<String, String> COUNTED_LINES =
+      Map.of("shuffles", "shuffle", "udf-calls", "udf");
+
   final List<String> worse = new ArrayList<>();
   final List<String> better = new ArrayList<>();
 
@@ -32,9 +36,14 @@ final class Changes {
     this.old = old;
     this.now = now;
     compareSetUp();
+    // One more action makes nearly everything else worse, so it has to come first.
+    Set<String> counts = now.named("count").keySet();
+    if (counts.remove("actions")) {
+      compareCount("actions");
+    }
     JoinChanges.compare(old, now, this);
     new TableChanges(old, now, this).compare();
-    compareCounts();
+    counts.forEach(this::compareCount);
     comparePitfalls();
   }
 
@@ -47,48 +56,37 @@ final class Changes {
               + ", and this is a "
               + now.value("subject"));
     }
-    Function<Baseline, Set<String>> sizes =
-        baseline ->
-            baseline.all("assume").keySet().stream()
-                .map(line -> line.word(0) + " = " + Bytes.format(Bytes.parse(line.word(1))))
-                .collect(toCollection(TreeSet::new));
-    if (!sizes.apply(old).equals(sizes.apply(now))) {
+    if (!sizes(old, Bytes::parse).equals(sizes(now, Bytes::parse))) {
       worse.add(
           "the assumed sizes are "
-              + Text.list(sizes.apply(now))
+              + Text.list(sizes(now, size -> size))
               + ", were "
-              + Text.list(sizes.apply(old)));
+              + Text.list(sizes(old, size -> size)));
     }
   }
 
-  private void compareCounts() {
-    Map<String, Line> before = old.named("count");
-    now.named("count")
-        .forEach(
-            (name, count) -> {
-              long is = Long.parseLong(count.word(1));
-              long was = figure(before, name);
-              String added =
-                  Text.list(
-                      now.surplusOver(
-                              old,
-                              name.equals("shuffles")
-                                  ? "shuffle"
-                                  : name.equals("udf-calls") ? "udf" : "")
-                          .keySet());
-              long tolerance =
-                  name.equals(ROWS_SHUFFLED)
-                      ? Math.max(SHUFFLE_TOLERANCE_ROWS, (long) (SHUFFLE_TOLERANCE * was))
-                      : 0;
-              compare(
-                  is,
-                  was,
-                  tolerance,
-                  name.replace('-', ' ').replace("udf", "UDF")
-                      + ": "
-                      + Text.number(is)
-                      + (is > was && !added.equals("none") ? " (new: " + added + ")" : ""));
-            });
+  private static Set<String> sizes(Baseline baseline, Function<String, Object> form) {
+    return baseline.all("assume").keySet().stream()
+        .map(line -> line.word(0) + " = " + form.apply(line.word(1)))
+        .collect(toCollection(TreeSet::new));
+  }
+
+  private void compareCount(String name) {
+    long is = figure(now.named("count"), name);
+    long was = figure(old.named("count"), name);
+    Set<Line> added = now.surplusOver(old, COUNTED_LINES.getOrDefault(name, "")).keySet();
+    long tolerance =
+        name.equals(ROWS_SHUFFLED)
+            ? Math.max(SHUFFLE_TOLERANCE_ROWS, (long) (SHUFFLE_TOLERANCE * was))
+            : 0;
+    compare(
+        is,
+        was,
+        tolerance,
+        name.replace('-', ' ').replace("udf", "UDF")
+            + ": "
+            + Text.number(is)
+            + (is > was && !added.isEmpty() ? " (new: " + Text.list(added) + ")" : ""));
   }
 
   private void comparePitfalls() {

@@ -1,12 +1,14 @@
 package dev.sparkperf.assertions.internal.baseline;
 
 import dev.sparkperf.assertions.internal.model.Text;
-import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.BiPredicate;
 
 /** Pairs each new join with one that is gone, and compares their strategies. */
 final class JoinChanges {
+  static final String LOST_BROADCAST = "lost its broadcast";
+
   private static final Map<String, Integer> JOIN_COST =
       Map.of(
           "broadcast-hash",
@@ -26,48 +28,58 @@ final class JoinChanges {
     Map<Line, Long> gone = old.surplusOver(now, "join");
     Map<Line, Long> added = now.surplusOver(old, "join");
     int costliestGone = gone.keySet().stream().mapToInt(JoinChanges::cost).max().orElse(-1);
-    added.forEach(
-        (join, times) -> {
-          String name =
-              "the join"
-                  + (join.list("on").isEmpty()
-                      ? " with no key"
-                      : " on " + Text.list(join.list("on")));
-          Optional<Line> match =
-              gone.keySet().stream()
-                  .filter(earlier -> gone.getOrDefault(earlier, 0L) >= times)
-                  .min(
-                      Comparator.comparing(earlier -> !earlier.list("on").equals(join.list("on"))));
-          if (match.isEmpty()) {
-            (cost(join) < costliestGone ? changes.better : changes.worse)
-                .add(name + " is new, and is " + join.word(0));
-            return;
-          }
-          Line earlier = match.get();
-          gone.merge(earlier, -times, Long::sum);
-          if (cost(join) > cost(earlier)) {
-            changes.worse.add(
-                name
-                    + (cost(earlier) == 0
-                        ? " lost its broadcast, and is " + join.word(0)
-                        : " is " + join.word(0) + ", was " + earlier.word(0)));
-          } else if (cost(join) < cost(earlier)) {
-            changes.better.add(name + " is " + join.word(0) + ", was " + earlier.word(0));
-          } else if (!earlier.list("broadcasts").containsAll(join.list("broadcasts"))) {
-            changes.worse.add(
-                name
-                    + " broadcasts "
-                    + Text.list(join.list("broadcasts"))
-                    + ", was "
-                    + Text.list(earlier.list("broadcasts")));
-          }
-        });
-    gone.forEach(
-        (join, times) -> {
-          if (times > 0) {
-            changes.better.add("a " + join.word(0) + " join is gone");
-          }
-        });
+    pair(gone, added, (earlier, join) -> earlier.list("on").equals(join.list("on")), changes);
+    pair(gone, added, (earlier, join) -> true, changes);
+    // A union of two equi-joins is the cure for one nested loop.
+    added
+        .keySet()
+        .forEach(
+            join ->
+                (cost(join) < costliestGone ? changes.better : changes.worse)
+                    .add(name(join) + " is new, and is " + join.word(0)));
+    gone.keySet().forEach(join -> changes.better.add("a " + join.word(0) + " join is gone"));
+  }
+
+  /** Compares the joins that match, and takes them out of both maps. */
+  private static void pair(
+      Map<Line, Long> gone,
+      Map<Line, Long> added,
+      BiPredicate<Line, Line> matches,
+      Changes changes) {
+    for (Line join : List.copyOf(added.keySet())) {
+      for (Line earlier : List.copyOf(gone.keySet())) {
+        long times = Math.min(added.getOrDefault(join, 0L), gone.getOrDefault(earlier, 0L));
+        if (times > 0 && matches.test(earlier, join)) {
+          added.computeIfPresent(join, (line, left) -> left == times ? null : left - times);
+          gone.computeIfPresent(earlier, (line, left) -> left == times ? null : left - times);
+          compare(earlier, join, changes);
+        }
+      }
+    }
+  }
+
+  private static void compare(Line earlier, Line join, Changes changes) {
+    String change = name(join) + " is " + join.word(0) + ", was " + earlier.word(0);
+    if (cost(join) > cost(earlier)) {
+      changes.worse.add(
+          cost(earlier) == 0
+              ? name(join) + " " + LOST_BROADCAST + ", and is " + join.word(0)
+              : change);
+    } else if (cost(join) < cost(earlier)) {
+      changes.better.add(change);
+    } else if (!earlier.list("broadcasts").containsAll(join.list("broadcasts"))) {
+      changes.worse.add(
+          name(join)
+              + " broadcasts "
+              + Text.list(join.list("broadcasts"))
+              + ", was "
+              + Text.list(earlier.list("broadcasts")));
+    }
+  }
+
+  private static String name(Line join) {
+    return "the join"
+        + (join.list("on").isEmpty() ? " with no key" : " on " + Text.list(join.list("on")));
   }
 
   private static int cost(Line join) {

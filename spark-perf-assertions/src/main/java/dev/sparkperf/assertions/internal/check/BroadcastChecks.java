@@ -10,6 +10,7 @@ import dev.sparkperf.assertions.internal.model.Plan;
 import dev.sparkperf.assertions.internal.model.Selection;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Table;
+import dev.sparkperf.assertions.internal.model.TableReads;
 import dev.sparkperf.assertions.internal.model.Work;
 import dev.sparkperf.assertions.internal.result.Verdict;
 import java.util.ArrayList;
@@ -45,6 +46,13 @@ public final class BroadcastChecks {
         }
         meetings.addAll(own);
       }
+    }
+    if (meetings.isEmpty()
+        && TableReads.of(table, work.shaped(Step.Scan.class)).scans().isEmpty()) {
+      throw new IllegalArgumentException(
+          table.name()
+              + " was read only from a filled cache, and met no join after that. Check the code"
+              + " that fills the cache.");
     }
     return Guards.onWholePlans(work, asBroadcastInput(table.name(), meetings, unjoined));
   }

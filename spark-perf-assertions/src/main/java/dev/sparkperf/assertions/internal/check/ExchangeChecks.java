@@ -19,6 +19,7 @@ public final class ExchangeChecks {
     long rows = work.shuffledRows();
     return shuffled(
         work,
+        limit,
         Verdict.of(
                 rows <= limit,
                 "at most " + Text.count(limit, "row") + " to be shuffled",
@@ -31,6 +32,7 @@ public final class ExchangeChecks {
     long bytes = work.shuffledBytes();
     return shuffled(
         work,
+        limit,
         Verdict.of(
                 bytes <= limit,
                 "at most " + Bytes.format(limit) + " to be shuffled",
@@ -38,7 +40,7 @@ public final class ExchangeChecks {
             .measure("shuffled bytes", "bytes", (double) bytes));
   }
 
-  private static Verdict shuffled(Work work, Verdict verdict) {
+  private static Verdict shuffled(Work work, long limit, Verdict verdict) {
     List<Operator> hidden = HiddenShuffles.in(work);
     if (verdict.holds() && !hidden.isEmpty()) {
       throw HiddenShuffles.refusal(hidden);
@@ -62,7 +64,8 @@ public final class ExchangeChecks {
     largestFirst.stream()
         .limit(1)
         .forEach(site -> verdict.remedy(Advice.remedy(site)).blame(List.of(site)));
-    return Guards.onWholeWork(work, verdict);
+    Guards.onWholeWork(work, verdict);
+    return limit == 0 ? verdict : Guards.onRows(work, verdict);
   }
 
   public static Verdict broadcastBytesAtMost(Work work, String size) {
@@ -75,21 +78,25 @@ public final class ExchangeChecks {
           "The size of a broadcast is unknown: it failed or was cancelled.");
     }
     long total = broadcasts.stream().mapToLong(bytes).sum();
-    return Guards.onWholePlans(
-        work,
-        Verdict.of(
-                total <= limit,
-                "at most " + Bytes.format(limit) + " to be broadcast",
-                Bytes.format(total) + " were")
-            .facts(
-                "exchange",
-                broadcasts.stream()
-                    .map(
-                        site ->
-                            Advice.describe(site) + ": " + Bytes.format(bytes.applyAsLong(site)))
-                    .toList())
-            .remedy("filter and select before the broadcast, or broadcast the other side")
-            .measure("broadcast bytes", "bytes", (double) total)
-            .blame(broadcasts));
+    Verdict verdict =
+        Guards.onWholePlans(
+            work,
+            Verdict.of(
+                    total <= limit,
+                    "at most " + Bytes.format(limit) + " to be broadcast",
+                    Bytes.format(total) + " were")
+                .facts(
+                    "exchange",
+                    broadcasts.stream()
+                        .map(
+                            site ->
+                                Advice.describe(site)
+                                    + ": "
+                                    + Bytes.format(bytes.applyAsLong(site)))
+                        .toList())
+                .remedy("filter and select before the broadcast, or broadcast the other side")
+                .measure("broadcast bytes", "bytes", (double) total)
+                .blame(broadcasts));
+    return limit == 0 ? verdict : Guards.onRows(work, verdict);
   }
 }

@@ -3,6 +3,7 @@ package dev.sparkperf.assertions.internal.check;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.sparkperf.assertions.internal.model.Graphs;
 import dev.sparkperf.assertions.internal.model.Labels;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
@@ -67,7 +68,7 @@ public final class GrowthCheck {
           }
         });
     long[] read = requireNonNull(table.get(ROWS_READ));
-    if (grown.isEmpty() && read[2] - read[0] < Math.max(1, rows)) {
+    if (grown.isEmpty() && read[2] - read[0] < rows) {
       throw new IllegalArgumentException(
           "The job read "
               + Text.count(read[0], "row")
@@ -103,7 +104,7 @@ public final class GrowthCheck {
   }
 
   private static boolean outgrows(long[] counts, long largestInput) {
-    return counts[2] >= SMALLEST_COUNT
+    return counts[2] > SMALLEST_COUNT
         && (counts[0] > 0 || counts[2] > largestInput)
         && counts[2] > LARGEST_GROWTH * counts[0]
         && counts[2] - counts[1] > LARGEST_INCREASE_RATIO * (counts[1] - counts[0]);
@@ -130,7 +131,9 @@ public final class GrowthCheck {
                     .collect(joining(" and "))
                 + (join.keys().get(0).isEmpty() ? "" : " on " + Labels.keys(join.keys().get(0)));
         if (join.keys().get(0).isEmpty()) {
-          add.accept("pairs compared by the " + name, pairs(operator));
+          add.accept(
+              "pairs compared by the " + name,
+              nearestRows(operator.input()) * nearestRows(operator.inputs().get(1)));
         }
         add.accept("rows out of the " + name, operator.rows());
       } else if (operator.is(Step.Scan.class)
@@ -155,10 +158,14 @@ public final class GrowthCheck {
     return counts;
   }
 
-  private static long pairs(Operator join) {
-    long left = Math.max(0, join.inputs().get(0).rows());
-    long right = Math.max(0, join.inputs().get(1).rows());
-    return left * right;
+  /** A typed flatMap counts no rows, so those that went into it stand in. */
+  private static long nearestRows(Operator operator) {
+    return Graphs.<Operator>postOrder(
+            List.of(operator),
+            below -> below.rows() == Operator.UNKNOWN ? below.inputs() : List.of())
+        .stream()
+        .mapToLong(below -> Math.max(0, below.rows()))
+        .sum();
   }
 
   private static String render(long rows, Map<String, long[]> table, List<String> grown) {

@@ -3,9 +3,12 @@ package dev.sparkperf.assertions.internal.check;
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Table;
+import dev.sparkperf.assertions.internal.model.TableReads;
+import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.model.Work;
 import dev.sparkperf.assertions.internal.result.Verdict;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 
 /** The refusals that keep a check from passing when it could not have failed. */
@@ -46,6 +49,37 @@ public final class Guards {
       requireNone(work, EnumSet.complementOf(EnumSet.of(Action.BlindSpot.NO_PLAN)));
     }
     return verdict;
+  }
+
+  /** Lets a verdict on amounts pass only if some row went through the block. */
+  static Verdict onRows(Work work, Verdict verdict) {
+    List<Work.Site> scans = work.measured(Step.Scan.class);
+    if (verdict.holds()
+        && !scans.isEmpty()
+        && scans.stream().allMatch(site -> site.operator().rows() == 0)
+        && work.measured(Step.Cache.class).stream().allMatch(site -> site.operator().rows() <= 0)) {
+      throw noRows(TableReads.group(scans).stream().map(reads -> reads.table().name()).toList());
+    }
+    return verdict;
+  }
+
+  /** The same, and no table that stands for a production size may be without rows. */
+  public static Verdict onAssumedRows(Work work, Verdict verdict) {
+    for (TableReads reads : TableReads.all(work)) {
+      if (verdict.holds()
+          && reads.rows() == 0
+          && reads.scans().stream().anyMatch(site -> site.step(Step.Scan.class).size().assumed())) {
+        throw noRows(List.of(reads.table().name()));
+      }
+    }
+    return onRows(work, verdict);
+  }
+
+  public static IllegalArgumentException noRows(List<String> tables) {
+    return new IllegalArgumentException(
+        "The block read no row of "
+            + Text.list(tables)
+            + ", so its counts say nothing. Give the fixture rows that match the job's filters.");
   }
 
   private static void requireNone(Work work, Set<Action.BlindSpot> fatal) {

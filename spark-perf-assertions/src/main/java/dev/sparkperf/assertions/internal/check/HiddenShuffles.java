@@ -20,15 +20,10 @@ final class HiddenShuffles {
 
   /** Those that the given scans feed. */
   static List<Operator> above(Plan plan, Collection<Operator> scans) {
-    Set<Operator> arranged =
-        scans.stream()
-            .filter(scan -> scan.step(Step.Scan.class).prePartitioned())
-            .collect(toCollection(HashSet::new));
+    Set<Operator> arranged = prePartitioned(scans);
     List<Operator> hidden = new ArrayList<>();
     for (Operator operator : plan.all()) {
-      if (operator.isExchange()
-          || operator.is(Step.Coalesce.class)
-          || Collections.disjoint(arranged, operator.inputs())) {
+      if (rearranges(operator) || Collections.disjoint(arranged, operator.inputs())) {
         continue;
       }
       if (!operator.has(Operator.Trait.WIDE)) {
@@ -45,6 +40,35 @@ final class HiddenShuffles {
         .map(Action::shape)
         .flatMap(plan -> above(plan, plan.active(Step.Scan.class)).stream())
         .toList();
+  }
+
+  /**
+   * The most shuffles that can be hidden: one for each input of each wide step up to an exchange.
+   */
+  static long atMost(Work work) {
+    long count = 0;
+    for (Action action : work.actions()) {
+      Plan plan = action.shape();
+      Set<Operator> arranged = prePartitioned(plan.active(Step.Scan.class));
+      for (Operator operator : plan.active()) {
+        long inputs = operator.inputs().stream().filter(arranged::contains).count();
+        if (inputs > 0 && !rearranges(operator)) {
+          arranged.add(operator);
+          count += operator.has(Operator.Trait.WIDE) ? inputs : 0;
+        }
+      }
+    }
+    return count;
+  }
+
+  private static Set<Operator> prePartitioned(Collection<Operator> scans) {
+    return scans.stream()
+        .filter(scan -> scan.step(Step.Scan.class).prePartitioned())
+        .collect(toCollection(HashSet::new));
+  }
+
+  private static boolean rearranges(Operator operator) {
+    return operator.isExchange() || operator.is(Step.Coalesce.class);
   }
 
   static IllegalArgumentException refusal(List<Operator> hidden) {

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Checks on whether the rows of one table are shuffled or broadcast. */
 public final class MovementChecks {
@@ -64,15 +65,24 @@ public final class MovementChecks {
 
     boolean leavesAsRdd = false;
     for (Action action : work.actions()) {
-      Plan plan = action.shape();
-      List<Operator> own = plan.scansOf(table);
-
-      Set<Operator> carriers = carriers(plan, own);
-      leavesAsRdd |= !Collections.disjoint(carriers, action.effects().feedsRdd());
-      plan.active().stream()
-          .filter(carriers::contains)
-          .filter(moves)
-          .forEach(operator -> found.add(new Work.Site(action, plan, operator)));
+      Plan shape = action.shape();
+      Set<Operator> carriers = carriers(shape, shape.scansOf(table));
+      // Only the plan that ran is linked to the RDD code above it.
+      Plan ran = action.plan();
+      Set<Operator> ranCarriers = carriers(ran, ran.scansOf(table));
+      leavesAsRdd |= !Collections.disjoint(ranCarriers, action.effects().feedsRdd());
+      Stream.concat(
+              shape.active().stream()
+                  .filter(carriers::contains)
+                  .map(operator -> new Work.Site(action, shape, operator)),
+              ran.active().stream()
+                  .filter(
+                      operator ->
+                          operator.isShuffleFor(Step.Cause.RDD) && ranCarriers.contains(operator))
+                  .map(operator -> new Work.Site(action, ran, operator)))
+          .distinct()
+          .filter(site -> moves.test(site.operator()))
+          .forEach(found::add);
     }
     if (found.isEmpty() && leavesAsRdd && movesAnRdd(work, moves)) {
       throw new IllegalArgumentException(

@@ -2,6 +2,7 @@ package dev.sparkperf.assertions.internal.check;
 
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Bytes;
+import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.model.Work;
@@ -70,9 +71,12 @@ public final class PartitionChecks {
   }
 
   private static boolean gathersSummaries(Work.Site site) {
-    return site.operator().inputs().stream()
-            .anyMatch(input -> input.is(Step.Aggregate.class) || input.is(Step.Limit.class))
-        || site.step(Step.Shuffle.class).cause() == Step.Cause.LIMIT;
+    Operator shuffle = site.operator();
+    return shuffle.isShuffleFor(Step.Cause.LIMIT)
+        || (shuffle.isShuffleFor(Step.Cause.REQUIRED)
+            && (shuffle.input().is(Step.Limit.class)
+                || (shuffle.input().step() instanceof Step.Aggregate aggregate
+                    && aggregate.keys().isEmpty())));
   }
 
   public static Verdict partitionSizeAtMost(Work work, String size) {
@@ -87,24 +91,29 @@ public final class PartitionChecks {
     long found = shuffles.stream().mapToLong(largest).max().orElseThrow();
     List<Work.Site> over =
         shuffles.stream().filter(site -> largest.applyAsLong(site) > limit).toList();
-    return Guards.onWholeWork(
-        work,
-        Verdict.of(
-                over.isEmpty(),
-                "each shuffle partition to hold at most " + Bytes.format(limit),
-                "the largest holds " + Bytes.format(found))
-            .facts(
-                "exchange",
-                over.stream()
-                    .map(
-                        site ->
-                            Advice.describe(site) + ": " + Bytes.format(largest.applyAsLong(site)))
-                    .toList())
-            .remedy(
-                "raise spark.sql.shuffle.partitions, lower"
-                    + " spark.sql.adaptive.advisoryPartitionSizeInBytes, or spread a skewed key")
-            .measure("largest shuffle partition", "bytes", (double) found)
-            .blame(over));
+    Verdict verdict =
+        Guards.onWholeWork(
+            work,
+            Verdict.of(
+                    over.isEmpty(),
+                    "each shuffle partition to hold at most " + Bytes.format(limit),
+                    "the largest holds " + Bytes.format(found))
+                .facts(
+                    "exchange",
+                    over.stream()
+                        .map(
+                            site ->
+                                Advice.describe(site)
+                                    + ": "
+                                    + Bytes.format(largest.applyAsLong(site)))
+                        .toList())
+                .remedy(
+                    "raise spark.sql.shuffle.partitions, lower"
+                        + " spark.sql.adaptive.advisoryPartitionSizeInBytes, or spread a skewed"
+                        + " key")
+                .measure("largest shuffle partition", "bytes", (double) found)
+                .blame(over));
+    return Guards.onRows(work, verdict);
   }
 
   public static Verdict skewAtMost(Work work, double ratio) {

@@ -52,24 +52,44 @@ public final class ReadChecks {
   /** Schema inference reads outside any plan, and Spark does not say which table. */
   private static long rowsInferred(Work work, TableReads reads, long limit) {
     long inferred = work.rowsInferred();
-    if (!reads.table().isText() || inferred == 0) {
+    if (!reads.table().isText()) {
       return 0;
-    } else if (TableReads.all(work).stream().filter(other -> other.table().isText()).count() == 1) {
+    } else if (TableReads.all(work).stream()
+        .map(TableReads::table)
+        .filter(Table::isText)
+        .allMatch(text -> text.id().equals(reads.table().id()))) {
       return inferred;
     } else if (reads.rows() <= limit && reads.rows() + inferred > limit) {
-      throw new IllegalArgumentException(
-          "Schema inference read "
-              + Text.count(inferred, "row")
-              + ", and Spark does not say whether they were rows of "
-              + reads.table().name()
-              + ". Give each reader a schema.");
+      throw inferenceUnclear(work, reads);
     }
     return 0;
   }
 
   public static Verdict filesAtMost(Work work, String name, long limit) {
     TableReads reads = measured(work, name);
-    return readAtMost(work, reads, limit, known(reads, reads.files(), "files"), "file");
+    return withoutInference(
+        work, reads, readAtMost(work, reads, limit, known(reads, reads.files(), "files"), "file"));
+  }
+
+  /** Inference opens every file, whatever the query prunes afterwards. */
+  private static Verdict withoutInference(Work work, TableReads reads, Verdict verdict) {
+    if (verdict.holds()
+        && reads.table().isText()
+        && work.rowsInferred() > 0
+        && reads.scans().stream()
+            .anyMatch(site -> !site.step(Step.Scan.class).pruned().isEmpty())) {
+      throw inferenceUnclear(work, reads);
+    }
+    return verdict;
+  }
+
+  private static IllegalArgumentException inferenceUnclear(Work work, TableReads reads) {
+    return new IllegalArgumentException(
+        "Schema inference read "
+            + Text.count(work.rowsInferred(), "row")
+            + ", and Spark does not say from which files, so they may be any of "
+            + reads.table().name()
+            + ". Give each reader a schema.");
   }
 
   public static Verdict partitionsAtMost(Work work, String name, long limit) {
@@ -84,15 +104,17 @@ public final class ReadChecks {
         && reads.table().kind() == Table.Kind.FILES
         && reads.scans().stream()
             .map(site -> site.step(Step.Scan.class))
-            .anyMatch(scan -> scan.skipsBy().isEmpty() && scan.extent().partitions() == 1)
-        && reads.scans().size() == 1) {
+            .anyMatch(
+                scan ->
+                    scan.pruned().isEmpty()
+                        && !scan.table().isPart()
+                        && scan.extent().partitions() == 1)) {
       throw new IllegalArgumentException(
-          "All of "
-              + reads.table().name()
-              + " was read, and it has only one partition. Give the fixture several, so that a"
-              + " missing filter shows.");
+          reads.table().name()
+              + " was read with no filter on a partition column, and has only one partition to"
+              + " read. Give the fixture several, so that a missing filter shows.");
     }
-    return verdict;
+    return withoutInference(work, reads, verdict);
   }
 
   private static Verdict readAtMost(
@@ -120,14 +142,17 @@ public final class ReadChecks {
             .map(scan -> Text.list(scan.skipsBy()))
             .distinct()
             .toList());
-    if (!table.columns().partitions().isEmpty()) {
-      verdict.remedy("filter on a partition column: " + Text.list(table.columns().partitions()));
-    } else {
-      verdict.remedy(
-          "filter on a bare column that the files are sorted by, or partition the table");
-    }
     if (reads.scans().size() > 1) {
       verdict.remedy("read the table once: drop the extra action, or cache what is shared");
+    }
+    if (table.columns().partitions().isEmpty()) {
+      verdict.remedy(
+          "filter on a bare column that the files are sorted by, or partition the table");
+    } else if (reads.scans().stream()
+        .anyMatch(site -> site.step(Step.Scan.class).pruned().isEmpty())) {
+      verdict.remedy("filter on a partition column: " + Text.list(table.columns().partitions()));
+    } else {
+      verdict.remedy("narrow the filter on " + Text.list(table.columns().partitions()));
     }
     return Guards.onWholePlans(
         work,

@@ -86,6 +86,7 @@ public final class RunChecks {
             total == 0,
             "no spill",
             total == 0 ? "there was none" : Bytes.format(total) + " spilled");
+    Guards.onRows(work, verdict);
     return Guards.onWholeWork(
         work,
         withActions(
@@ -126,6 +127,9 @@ public final class RunChecks {
             files <= limit,
             "at most " + Text.count(limit, "file") + " to be written",
             Text.number(files) + (files == 1 ? " was" : " were"));
+    if (limit > 0) {
+      Guards.onRows(work, verdict);
+    }
     return Guards.onWholeWork(
         work,
         withActions(

@@ -72,7 +72,8 @@ public final class ScanChecks {
                 partitioned
                     ? "filter on "
                         + column
-                        + " itself, or join on it to a filtered table that is broadcast"
+                        + " itself, before any aggregate, window, limit or cache; or join on it to"
+                        + " a filtered table that is broadcast"
                     : "write the table with partitionBy(\"" + column + "\")")
             .blame(lacking));
   }

@@ -197,7 +197,7 @@ public final class ShapeChecks {
 
   private static Verdict unlessHidden(Work work, Verdict verdict, long room) {
     List<Operator> hidden = HiddenShuffles.in(work);
-    if (verdict.holds() && hidden.size() > room) {
+    if (verdict.holds() && HiddenShuffles.atMost(work) > room) {
       throw HiddenShuffles.refusal(hidden);
     }
     return verdict;

@@ -146,13 +146,24 @@ public sealed interface Step {
   record Deserialize() implements Step {}
 
   /** A typed map, flatMap or mapGroups. */
-  record Lambda(String name) implements Step {}
+  record Lambda(String name) implements Step {
+    public boolean keepsRows() {
+      return name.equals("typed map");
+    }
+
+    public boolean groups() {
+      return name.contains("group");
+    }
+  }
 
   /** The target is a path or a table's name; the columns are those it is partitioned by. */
   record Write(String target, List<Expr> partitionColumns, boolean reportsFiles) implements Step {}
 
   /** Stands for a part of the query that Spark knows to have no rows. */
   record Empty() implements Step {}
+
+  /** Turns the objects of a typed operation back into rows. */
+  record Serialize() implements Step {}
 
   record Other(String name) implements Step {}
 }

@@ -83,7 +83,8 @@ final class CacheMissed implements Rule {
     }
     if (!(at.step() instanceof Step.Scan scan)
         || !scan.pruned().isEmpty()
-        || scan.table().kind() == Table.Kind.JDBC) {
+        || scan.table().kind() == Table.Kind.JDBC
+        || (scan.table().kind() == Table.Kind.EXTERNAL && !scan.skipsBy().isEmpty())) {
       return Optional.empty();
     }
     Set<String> kept =

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.sparkperf.assertions.Pitfall;
+import dev.sparkperf.assertions.internal.model.Graphs;
 import dev.sparkperf.assertions.internal.model.Plan;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Text;
@@ -50,6 +51,11 @@ final class CacheNeverReused implements Rule {
   /** A sample is a read, and a reused exchange stands for a second reader. */
   private static boolean isReadTwice(Work.Site site) {
     return site.plan().downstreamOf(List.of(site.operator())).stream()
-        .anyMatch(above -> above.is(Step.Reuse.class) || above.samplesItsInput());
+        .anyMatch(
+            above ->
+                above.is(Step.Reuse.class)
+                    || (above.samplesItsInput()
+                        && Graphs.postOrder(above.inputs(), Plan::inputsInStage)
+                            .contains(site.operator())));
   }
 }

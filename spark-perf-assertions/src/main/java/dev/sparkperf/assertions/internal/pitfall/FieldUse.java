@@ -27,9 +27,7 @@ final class FieldUse {
   FieldUse(Plan plan) {
     for (int i = plan.all().size() - 1; i >= 0; i--) {
       Operator operator = plan.all().get(i);
-      if (operator.is(Step.Scan.class) && !plan.consumers(operator).isEmpty()) {
-        continue;
-      }
+
       if (plan.consumers(operator).isEmpty()) {
         operator.schema().outputs().forEach(id -> need(Expr.column("", id), WHOLE));
       }

@@ -27,10 +27,7 @@ final class LargeBroadcast implements Rule {
   private static boolean dwarfsUnknownSide(Work.Site site, Volume volume) {
     return site.plan().servedBy(site.operator()).stream()
         .filter(join -> join.is(Step.Join.class) && !Plan.isLateBroadcast(join))
-        .map(
-            join ->
-                Plan.scansUnder(
-                    join.inputs().get(1 - Math.max(0, join.step(Step.Join.class).buildSide()))))
+        .map(join -> Plan.scansUnder(join.inputs().get(1 - join.step(Step.Join.class).buildSide())))
         .anyMatch(
             scans ->
                 !scans.isEmpty()

@@ -5,8 +5,9 @@ import static java.util.stream.Collectors.toSet;
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Logic;
-import dev.sparkperf.assertions.internal.model.Plan;
+import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
+import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.model.Work;
 import java.util.ArrayList;
@@ -59,8 +60,12 @@ final class RepeatedComputation implements Rule {
                           + computation.name()
                           + " over "
                           + Text.list(
-                              action.plan().roots().stream()
-                                  .flatMap(root -> Plan.tablesUnder(root).stream())
+                              action
+                                  .plan()
+                                  .uncachedScans()
+                                  .map(Operator::table)
+                                  .filter(table -> computation.tableIds().contains(table.id()))
+                                  .map(Table::name)
                                   .distinct()
                                   .toList())));
         }

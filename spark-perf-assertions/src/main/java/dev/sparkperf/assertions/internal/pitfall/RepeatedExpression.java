@@ -87,9 +87,8 @@ final class RepeatedExpression implements Rule {
   private static boolean isWasteful(Operator first, Operator again, Volume volume) {
     long before = first.input().rows();
     return volume.isMany(first.input())
-        && (before < 0
-            || again.inputs().stream()
-                .anyMatch(input -> input.rows() < 0 || input.rows() >= FEWEST_KEPT * before));
+        && again.inputs().stream()
+            .anyMatch(input -> input.rows() < 0 || input.rows() >= FEWEST_KEPT * before);
   }
 
   private static Set<Expr> costlyCalls(Operator operator) {
@@ -98,6 +97,7 @@ final class RepeatedExpression implements Rule {
             && !(operator.step() instanceof Step.Aggregate aggregate && !aggregate.partial())
             && !operator.is(Step.Window.class)
             && !operator.is(Step.Other.class)
+            && !operator.is(Step.Serialize.class)
             && !operator.is(Step.Broadcast.class);
     List<Expr> expressions =
         operator.step() instanceof Step.Shuffle shuffle

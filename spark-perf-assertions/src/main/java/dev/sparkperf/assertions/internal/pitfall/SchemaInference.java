@@ -27,11 +27,7 @@ final class SchemaInference implements Rule {
                           site.step(Step.Scan.class).size().bytes() >= Volume.LARGE_BYTES
                               && rows >= site.operator().rows())
               && texts.stream()
-                  .noneMatch(
-                      site ->
-                          volume.isSmall(site.operator())
-                              && Math.abs(site.operator().rows() - rows)
-                                  <= site.step(Step.Scan.class).extent().files());
+                  .noneMatch(site -> volume.isSmall(site.operator()) && couldHave(site, rows));
       if (rows > 0 && (ofLargeTable || (!volume.sizesAssumed() && rows >= Volume.MANY_ROWS))) {
         findings.add(
             Finding.of(
@@ -40,5 +36,12 @@ final class SchemaInference implements Rule {
       }
     }
     return findings.stream();
+  }
+
+  /** A filter leaves a scan fewer rows than its table has, and each file may have a header. */
+  private static boolean couldHave(Work.Site site, long rows) {
+    Step.Scan scan = site.step(Step.Scan.class);
+    long missing = rows - site.operator().rows();
+    return Math.abs(missing) <= scan.extent().files() || (missing > 0 && !scan.skipsBy().isEmpty());
   }
 }

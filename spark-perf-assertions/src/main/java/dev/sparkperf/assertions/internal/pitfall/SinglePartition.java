@@ -44,7 +44,7 @@ final class SinglePartition implements Rule {
     } else if (step instanceof Step.Coalesce coalesce && coalesce.partitions() == 1) {
       // A coalesce takes the whole stage below it into its one task.
       return Graphs.postOrder(operator.inputs(), Plan::inputsInStage).stream()
-          .filter(below -> !below.is(Step.Broadcast.class) && volume.isMany(below))
+          .filter(below -> !isBroadcast(below) && volume.isMany(below))
           .findFirst();
     } else if (step instanceof Step.Aggregate aggregate
         && aggregate.partial()
@@ -56,6 +56,10 @@ final class SinglePartition implements Rule {
         .filter(
             rows ->
                 step instanceof Step.Scan scan && scan.extent().serial() && volume.isLarge(rows));
+  }
+
+  private static boolean isBroadcast(Operator operator) {
+    return (operator.is(Step.Reuse.class) ? operator.input() : operator).is(Step.Broadcast.class);
   }
 
   private static String cause(Work.Site site) {

@@ -35,7 +35,8 @@ final class SmallFiles implements Rule {
               .filter(count -> count > 0)
               .count();
       boolean scattered =
-          folders > 2
+          tasks > 1
+              && folders > 2
               && files >= SCATTERED * tasks * folders
               && files >= (volume.isLarge(rows) ? 2 : 4) * folders
               && (volume.isMany(rows) || isSpreadOnPurpose(rows));
@@ -52,7 +53,7 @@ final class SmallFiles implements Rule {
                 Pitfall.SMALL_FILES,
                 site,
                 Text.count(tasks, "task")
-                    + " write "
+                    + (tasks == 1 ? " writes " : " write ")
                     + Text.count(files, "file")
                     + " into "
                     + Text.count(folders, "folder")));

@@ -2,6 +2,7 @@ package dev.sparkperf.assertions.internal.pitfall;
 
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Expr;
+import dev.sparkperf.assertions.internal.model.Graphs;
 import dev.sparkperf.assertions.internal.model.Lineage;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
@@ -59,7 +60,10 @@ final class UnprunedPartitions implements Rule {
   /** A lookup knows where its rows are. A search for orphans or outliers has to look everywhere. */
   private static boolean picksByKey(Operator operator) {
     if (operator.step() instanceof Step.Filter filter) {
-      return filter.condition().parts().stream()
+      return Graphs.<Expr>postOrder(
+              filter.tests(),
+              part -> part.isCall("and") || part.isCall("or") ? part.args() : List.of())
+          .stream()
           .anyMatch(part -> part.isCall("=") || part.isCall("in") || part.isCall("inset"));
     }
     return Set.of("inner", "left semi").contains(operator.step(Step.Join.class).type());
@@ -72,6 +76,7 @@ final class UnprunedPartitions implements Rule {
             .anyMatch(
                 column -> columns.times().contains(column) || PERIOD.matcher(column).matches());
     long scanned = site.operator().rows();
+    long entering = scanned;
     Operator at = site.operator();
     while (site.plan().consumers(at).size() == 1) {
       Operator below = at;
@@ -96,10 +101,11 @@ final class UnprunedPartitions implements Rule {
         if (picksByKey(at)
             && at.rows() > 0
             && at.rows()
-                <= (at.is(Step.Join.class) ? MOST_KEPT_BY_JOIN : MOST_KEPT_BY_FILTER) * scanned) {
+                <= (at.is(Step.Join.class) ? MOST_KEPT_BY_JOIN : MOST_KEPT_BY_FILTER) * entering) {
           return Optional.of(
               "to keep " + Text.number(at.rows()) + " of " + Text.count(scanned, "row"));
         }
+        entering = at.rows();
       } else if (!(at.is(Step.Project.class)
           || at.is(Step.Sort.class)
           || at.is(Step.ShuffleRead.class)

@@ -78,7 +78,10 @@ final class UnusedColumns implements Rule {
       if (at.is(Step.Lambda.class) || at.udfs().contains("typed filter")) {
         lambda = true;
       } else if (!at.is(Step.Deserialize.class) && !at.is(Step.Filter.class)) {
-        return lambda && (at.is(Step.Project.class) || at.is(Step.Other.class))
+        return lambda
+                && (at.is(Step.Project.class)
+                    || at.is(Step.Serialize.class)
+                    || at.is(Step.Other.class))
             ? Optional.of(at.schema().outputs().size())
             : Optional.empty();
       }

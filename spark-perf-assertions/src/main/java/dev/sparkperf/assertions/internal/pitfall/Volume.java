@@ -132,11 +132,8 @@ final class Volume {
       return new Estimate(
           Level.SMALL, 0, counted >= 0 ? counted : Math.min(limit.rows(), most.rows));
     } else if (counted >= 0 && most.scanned > 0) {
-      boolean grouped =
-          step instanceof Step.Aggregate
-              || (step instanceof Step.Lambda lambda && lambda.name().contains("group"));
       boolean shrunk =
-          grouped
+          groups(step)
               ? counted < Math.max(FEWEST_ROWS_FOR_A_SHARE, GROUPED_SHARE * most.scanned)
               : counted < FILTERED_SHARE * most.scanned
                   || (counted < GROUPED_SHARE * most.scanned && counted < FEWEST_ROWS_FOR_A_SHARE);
@@ -151,6 +148,8 @@ final class Volume {
             || step instanceof Step.Coalesce
             || step instanceof Step.ShuffleRead
             || step instanceof Step.Deserialize
+            || step instanceof Step.Serialize
+            || (step instanceof Step.Lambda lambda && lambda.keepsRows())
             || step instanceof Step.Write
             || operator.isExchange()
             || (step instanceof Step.Filter filter && filter.tests().isEmpty());
@@ -161,8 +160,13 @@ final class Volume {
           most.scanned > 0 ? most.scanned : most.level == Level.LARGE ? counted : 0,
           rows);
     }
-    boolean grouped = step instanceof Step.Aggregate || step instanceof Step.Lambda;
-    return new Estimate(atMost(most, grouped ? Level.REDUCED : Level.FILTERED), most.scanned, rows);
+    return new Estimate(
+        atMost(most, groups(step) ? Level.REDUCED : Level.FILTERED), most.scanned, rows);
+  }
+
+  private static boolean groups(Step step) {
+    return step instanceof Step.Aggregate
+        || (step instanceof Step.Lambda lambda && lambda.groups());
   }
 
   /** A join with a whole table is taken to find a match for each row. */
@@ -170,6 +174,7 @@ final class Volume {
     return step instanceof Step.Join join
         && (join.type().equals("full outer")
             || (join.type().equals("left outer") && inputs.get(0).level == Level.LARGE)
+            || (join.type().equals("right outer") && inputs.get(1).level == Level.LARGE)
             || (join.type().equals("inner")
                 && inputs.stream()
                     .allMatch(

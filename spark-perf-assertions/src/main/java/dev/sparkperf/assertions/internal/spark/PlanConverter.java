@@ -250,7 +250,7 @@ final class PlanConverter {
     long own = counts.sum(node, "numOutputRows");
     if (own != Operator.UNKNOWN
         || inputs.isEmpty()
-        || step instanceof Step.Lambda
+        || (step instanceof Step.Lambda lambda && !lambda.keepsRows())
         || inputs.stream().anyMatch(input -> input.rows() == Operator.UNKNOWN)) {
       return own;
     }
@@ -258,9 +258,7 @@ final class PlanConverter {
     if (step instanceof Step.Limit limit) {
       return limit.rows() < 0 ? in : Math.min(in, limit.rows());
     }
-    return is(node, "SerializeFromObjectExec") || !(step instanceof Step.Other)
-        ? in
-        : Operator.UNKNOWN;
+    return step instanceof Step.Other ? Operator.UNKNOWN : in;
   }
 
   private Operator merged(SparkPlan node, Operator operator) {

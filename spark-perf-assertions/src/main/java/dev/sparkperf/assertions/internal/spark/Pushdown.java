@@ -45,10 +45,13 @@ final class Pushdown {
     return columns;
   }
 
-  /** The columns that partition filters mention. Any expression on them prunes. */
-  Set<String> ofPartitions(List<Expr> filters) {
+  /**
+   * The columns that partition filters mention. A null guard, even the user's, keeps every value.
+   */
+  static Set<String> ofPartitions(List<Expr> filters) {
     return filters.stream()
-        .filter(filter -> !isInferred(filter))
+        .flatMap(filter -> filter.conjuncts().stream())
+        .filter(filter -> !filter.isCall("isnotnull") && !filter.isCall("atleastnnonnulls"))
         .flatMap(filter -> filter.parts(Expr.Kind.COLUMN).stream())
         .map(Expr::name)
         .collect(toCollection(TreeSet::new));

@@ -71,7 +71,9 @@ final class Scans {
       filtered =
           Optional.of(
               Iceberg.filteredColumns(scan, column -> pushdown.isWrittenNotNull(column, output)));
-      filtered.get().stream().filter(table.columns().partitions()::contains).forEach(pruned::add);
+      Iceberg.filteredColumns(scan, column -> false).stream()
+          .filter(table.columns().partitions()::contains)
+          .forEach(pruned::add);
       extent = ran ? Iceberg.extent(scan, table) : extent;
     } else if (is(node, "HiveTableScanExec")) {
       partitionFilters.addAll(list(node, "partitionPruningPred"));
@@ -79,7 +81,7 @@ final class Scans {
       filtered = Optional.of(Set.of());
     }
     pruned.addAll(
-        pushdown.ofPartitions(
+        Pushdown.ofPartitions(
             partitionFilters.stream().filter(willPrune).map(Expressions::of).toList()));
 
     Set<Long> origin = new HashSet<>(Expressions.outputIds(unscanned(leaf)));

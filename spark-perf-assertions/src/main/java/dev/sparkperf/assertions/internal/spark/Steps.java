@@ -51,6 +51,8 @@ final class Steps {
       return new Step.ShuffleRead(list(node, "partitionSpecs").size());
     } else if (is(node, "DeserializeToObjectExec")) {
       return new Step.Deserialize();
+    } else if (is(node, "SerializeFromObjectExec")) {
+      return new Step.Serialize();
     } else if (has(node, "func")) {
       return new Step.Lambda("typed " + words(node).replace(" elements", ""));
     } else if (is(node, "DataWritingCommandExec")

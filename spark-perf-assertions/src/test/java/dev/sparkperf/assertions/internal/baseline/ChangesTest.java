@@ -62,6 +62,7 @@ class ChangesTest {
   @Test
   void theSpellingOfASizeDoesNotMatter() {
     assertSame("assume orders 2TB", "assume orders 2048gib");
+    assertWorse("assume orders 10MB", "assume orders 10280KB");
   }
 
   @Test
@@ -74,5 +75,16 @@ class ChangesTest {
 
   private static Baseline header(String spark, String subject) {
     return Baseline.parse("format 1\nspark " + spark + "\nsubject " + subject + "\nend\n");
+  }
+
+  @Test
+  void anExtraActionComesBeforeWhatItCauses() {
+    assertThat(
+            BaselineDiffs.compared(
+                    "count shuffles 1\ncount actions 1",
+                    "count shuffles 2\ncount actions 2\njoin cartesian inner")
+                .worse)
+        .hasSize(3)
+        .startsWith("actions: 2, was 1");
   }
 }

@@ -1,5 +1,6 @@
 package dev.sparkperf.assertions.internal.baseline;
 
+import static dev.sparkperf.assertions.internal.baseline.BaselineDiffs.assertBetter;
 import static dev.sparkperf.assertions.internal.baseline.BaselineDiffs.assertRegression;
 import static dev.sparkperf.assertions.internal.baseline.BaselineDiffs.assertSame;
 import static dev.sparkperf.assertions.internal.baseline.BaselineDiffs.assertWorse;
@@ -61,5 +62,20 @@ class JoinChangesTest {
   void theOrderTypeAndKeysOfJoinsDoNotMatter() {
     assertSame(BROADCAST + LOOP, LOOP + BROADCAST);
     assertSame(MERGE, "join sort-merge left-outer on(id)");
+  }
+
+  @Test
+  void aJoinOnNewKeysDoesNotTakeAnothersPartner() {
+    assertWorse(BROADCAST + "join sort-merge inner on(a)", BROADCAST.replace("(k)", "(c)") + MERGE);
+  }
+
+  @Test
+  void twoJoinsMayBecomeTheSameLine() {
+    assertSame(MERGE + "join sort-merge left-outer on(k)", HASH + HASH);
+  }
+
+  @Test
+  void severalCheaperJoinsMayReplaceOne() {
+    assertBetter(LOOP, MERGE + "join sort-merge inner on(id)");
   }
 }

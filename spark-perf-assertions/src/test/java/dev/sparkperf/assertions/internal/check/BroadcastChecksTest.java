@@ -133,4 +133,10 @@ class BroadcastChecksTest {
     assertRefused(
         () -> broadcast(partial, planOf(branches), selecting(branches)), "dropped the join");
   }
+
+  @Test
+  void refusesATableWhoseJoinLiesBehindAFilledCache() {
+    Work work = runOf(cached(broadcastJoin(orders(), branches())));
+    assertRefused(() -> BroadcastChecks.broadcast(work, "branches"), "only from a filled cache");
+  }
 }

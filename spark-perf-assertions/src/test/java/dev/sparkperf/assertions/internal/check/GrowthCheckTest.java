@@ -89,7 +89,7 @@ class GrowthCheckTest {
     "100, 300, 861, false, second increase above that",
     "125, 126, 550, true, ends at 4.4 times its start",
     "125, 126, 551, false, ends above that",
-    "1, 2, 99, true, stays small",
+    "1, 2, 100, true, stays small",
     "1, 2, 101, false, ends above 100",
     "0, 0, 400, true, appears late and stays within the input",
     "0, 0, 401, false, appears late and exceeds the input"
@@ -211,5 +211,20 @@ class GrowthCheckTest {
                         ? run(action(events(n)).blindSpot(Action.BlindSpot.NO_PLAN).build())
                         : runOf(events(n))),
         "published no plan");
+  }
+
+  @Test
+  void countsPairsBehindAStepThatCountsNoRows() {
+    Step flatMap = new Step.Lambda("typed map partitions");
+    assertViolated(
+        growth(
+            n ->
+                runOf(
+                    join(
+                        JoinStrategy.NESTED_LOOP,
+                        "inner",
+                        operator(flatMap, Operator.UNKNOWN, events(n)),
+                        broadcastOf(events(n)),
+                        n))));
   }
 }

@@ -4,14 +4,17 @@ import static dev.sparkperf.assertions.Verdicts.assertRefused;
 import static dev.sparkperf.assertions.internal.check.CheckFixtures.assertHolds;
 import static dev.sparkperf.assertions.internal.check.CheckFixtures.assertViolated;
 import static dev.sparkperf.assertions.internal.check.CheckFixtures.branches;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.cached;
 import static dev.sparkperf.assertions.internal.check.CheckFixtures.inference;
 import static dev.sparkperf.assertions.internal.check.CheckFixtures.orders;
+import static dev.sparkperf.assertions.internal.check.CheckFixtures.rddJob;
 import static dev.sparkperf.assertions.internal.check.CheckFixtures.write;
 import static dev.sparkperf.assertions.internal.model.Models.action;
 import static dev.sparkperf.assertions.internal.model.Models.aggregate;
 import static dev.sparkperf.assertions.internal.model.Models.broadcastJoin;
 import static dev.sparkperf.assertions.internal.model.Models.planOf;
 import static dev.sparkperf.assertions.internal.model.Models.run;
+import static dev.sparkperf.assertions.internal.model.Models.runOf;
 import static dev.sparkperf.assertions.internal.model.Models.scan;
 import static dev.sparkperf.assertions.internal.model.Models.shuffle;
 import static dev.sparkperf.assertions.internal.model.Models.traffic;
@@ -27,6 +30,7 @@ import dev.sparkperf.assertions.internal.result.Verdict;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
@@ -144,5 +148,53 @@ class GuardsTest {
 
   private static Work blind(Action.BlindSpot spot) {
     return run(nightly().blindSpot(spot).build());
+  }
+
+  @Test
+  void amountsPassOnlyIfSomeScanOrCacheGaveARow() {
+    Verdict holds = Verdict.of(true, "little", "it is");
+    Operator none = scan("events").rows(0).build();
+    assertRefused(() -> Guards.onRows(runOf(none), holds), "read no row of events");
+    assertRefused(
+        () -> Guards.onAssumedRows(runOf(none, cached(scan("orders").rows(0).build())), holds),
+        "read no row of events");
+    assertViolated(Guards.onRows(runOf(none), Verdict.of(false, "little", "it is not")));
+    assertHolds(Guards.onAssumedRows(runOf(none, orders()), holds));
+    assertHolds(Guards.onRows(runOf(none, cached(orders())), holds));
+    assertHolds(Guards.onRows(run(rddJob()), holds));
+  }
+
+  @Test
+  void aTableWithAnAssumedSizeNeedsRowsOfItsOwn() {
+    Verdict holds = Verdict.of(true, "little", "it is");
+    Work empty = runOf(scan("events").large().rows(0).build(), orders());
+    assertRefused(() -> Guards.onAssumedRows(empty, holds), "read no row of events");
+    assertViolated(Guards.onAssumedRows(empty, Verdict.of(false, "little", "it is not")));
+    assertHolds(Guards.onAssumedRows(runOf(scan("events").large().rows(1).build()), holds));
+  }
+
+  @Test
+  void onlyALimitOfZeroPassesOnARunOverNoRows() {
+    Work empty =
+        runOf(
+            write(
+                shuffle(
+                    scan("events").rows(0).build(),
+                    Step.Partitioning.HASH,
+                    2,
+                    Step.Cause.REPARTITION,
+                    traffic(0, 0),
+                    "k")));
+    List<IntFunction<Verdict>> checks =
+        List.of(
+            n -> ExchangeChecks.shuffledRowsAtMost(empty, n),
+            n -> ExchangeChecks.broadcastBytesAtMost(empty, n + "B"),
+            n -> RunChecks.filesWrittenAtMost(empty, n));
+    for (IntFunction<Verdict> check : checks) {
+      assertHolds(check.apply(0));
+      assertRefused(() -> check.apply(1), "read no row");
+    }
+    assertRefused(() -> RunChecks.noSpill(empty), "read no row");
+    assertRefused(() -> PartitionChecks.partitionSizeAtMost(empty, "1MB"), "read no row");
   }
 }

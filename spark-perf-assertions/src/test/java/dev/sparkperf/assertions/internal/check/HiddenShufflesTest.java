@@ -5,6 +5,7 @@ import static dev.sparkperf.assertions.internal.check.CheckFixtures.cached;
 import static dev.sparkperf.assertions.internal.check.CheckFixtures.range;
 import static dev.sparkperf.assertions.internal.check.CheckFixtures.windowed;
 import static dev.sparkperf.assertions.internal.model.Models.broadcastJoin;
+import static dev.sparkperf.assertions.internal.model.Models.join;
 import static dev.sparkperf.assertions.internal.model.Models.operator;
 import static dev.sparkperf.assertions.internal.model.Models.planOf;
 import static dev.sparkperf.assertions.internal.model.Models.project;
@@ -12,6 +13,7 @@ import static dev.sparkperf.assertions.internal.model.Models.scan;
 import static dev.sparkperf.assertions.internal.model.Models.shuffle;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sparkperf.assertions.JoinStrategy;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
 import dev.sparkperf.assertions.internal.model.Step;
@@ -50,5 +52,15 @@ class HiddenShufflesTest {
     Operator source = range();
     assertThat(HiddenShuffles.above(new Plan(List.of(cached(windowed(source)))), List.of(source)))
         .isEmpty();
+  }
+
+  @Test
+  void eachInputOfEachWideStepMayHideOne() {
+    Operator joined = join(JoinStrategy.SORT_MERGE, "inner", range(), range(), 1_000);
+    assertThat(HiddenShuffles.atMost(planOf(joined))).isEqualTo(2);
+    assertThat(HiddenShuffles.atMost(planOf(windowed(project(joined))))).isEqualTo(3);
+    assertThat(HiddenShuffles.atMost(planOf(windowed(shuffle(joined, "k"))))).isEqualTo(2);
+    assertThat(HiddenShuffles.atMost(planOf(windowed(scan("items").bucketedBy("k").build()))))
+        .isZero();
   }
 }

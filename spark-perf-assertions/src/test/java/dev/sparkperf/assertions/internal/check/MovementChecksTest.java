@@ -162,4 +162,14 @@ class MovementChecksTest {
     assertHolds(notShuffled(run(leaves, action(sorted(branches())).build()), "orders"));
     assertHolds(notShuffled(runOf(rows, sorted(rdd)), "orders"));
   }
+
+  @Test
+  void followsRowsIntoAnRddShuffleThatOnlyThePlanThatRanShows() {
+    Work work = run(action(rddShuffle(orders())).shape(project(orders())).build());
+    assertViolated(MovementChecks.notShuffled(work, "orders"));
+    assertHolds(
+        MovementChecks.notShuffled(
+            run(action(rddShuffle(branches()), orders()).shape(project(orders())).build()),
+            "orders"));
+  }
 }

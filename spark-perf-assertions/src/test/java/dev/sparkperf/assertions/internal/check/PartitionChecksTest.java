@@ -78,6 +78,11 @@ class PartitionChecksTest {
     assertViolated(
         partitionsBetween(runOf(eight, gathered(orders(), Step.Cause.REPARTITION)), 8, 8));
     assertViolated(partitionsBetween(runOf(eight, grouped(orders(), "k")), 8, 8));
+    Operator groups = aggregate(orders(), false, 10, List.of("sum"), "k");
+    assertViolated(partitionsBetween(runOf(eight, gathered(groups, Step.Cause.REQUIRED)), 8, 8));
+    assertViolated(
+        partitionsBetween(
+            runOf(eight, gathered(limit(orders(), false), Step.Cause.REPARTITION)), 8, 8));
   }
 
   @ParameterizedTest

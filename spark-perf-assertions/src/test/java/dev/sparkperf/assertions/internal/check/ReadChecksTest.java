@@ -149,4 +149,34 @@ class ReadChecksTest {
     assertHolds(check.apply(0));
     assertRefused(() -> check.apply(1), reason);
   }
+
+  @Test
+  void aFilterOnAnotherColumnDoesNotExplainASinglePartition() {
+    Operator filtered = sales().opening(2, 1).filteredOn("id").build();
+    assertRefused(() -> partitionsAtMost(runOf(filtered), "sales", 1), "only one partition");
+    assertRefused(
+        () -> partitionsAtMost(runOf(filtered, filtered), "sales", 2), "only one partition");
+  }
+
+  @Test
+  void refusesToCountPrunedFilesThatInferenceMayHaveOpened() {
+    ScanBuilder text = sales().from(Table.Kind.FILES, "json");
+    assertHolds(filesAtMost(run(inference(300), action(text.build()).build()), "sales", 6));
+    Action pruned = action(text.prunedOn("month").opening(2, 1).build()).build();
+    assertHolds(filesAtMost(run(pruned), "sales", 2));
+    Work work = run(inference(300), pruned);
+    assertViolated(filesAtMost(work, "sales", 1));
+    assertRefused(() -> filesAtMost(work, "sales", 2), "Schema inference");
+    assertRefused(() -> partitionsAtMost(work, "sales", 1), "Schema inference");
+  }
+
+  @Test
+  void doesNotChargeACachedTableWithAnothersInference() {
+    Work work =
+        run(
+            inference(300),
+            json("clicks"),
+            action(cached(scan("events").from(Table.Kind.FILES, "json").build())).build());
+    assertRefused(() -> rowsAtMost(work, "events", 0), "Schema inference");
+  }
 }

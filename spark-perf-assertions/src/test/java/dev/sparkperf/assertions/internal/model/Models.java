@@ -125,7 +125,7 @@ public final class Models {
       JoinStrategy strategy, String type, Operator left, Operator right, long rows) {
     boolean keyed = strategy != JoinStrategy.NESTED_LOOP && strategy != JoinStrategy.CARTESIAN;
     List<Expr> keys = keyed ? columns("k") : List.of();
-    int buildSide = left.is(Step.Broadcast.class) ? 0 : right.is(Step.Broadcast.class) ? 1 : -1;
+    int buildSide = isBroadcast(left) ? 0 : isBroadcast(right) ? 1 : -1;
     return operator(
         new Step.Join(strategy, type, buildSide, List.of(keys, keys), ""),
         rows,
@@ -133,6 +133,12 @@ public final class Models {
         keyed && buildSide < 0 ? Set.of(Operator.Trait.WIDE) : Set.of(),
         left,
         right);
+  }
+
+  private static boolean isBroadcast(Operator input) {
+    return Plan.exchangeFeeding(input)
+        .filter(exchange -> exchange.is(Step.Broadcast.class))
+        .isPresent();
   }
 
   public static Operator broadcastJoin(Operator streamed, Operator broadcast) {

@@ -4,8 +4,10 @@ import static dev.sparkperf.assertions.internal.model.Models.action;
 import static dev.sparkperf.assertions.internal.model.Models.aggregate;
 import static dev.sparkperf.assertions.internal.model.Models.atProductionSize;
 import static dev.sparkperf.assertions.internal.model.Models.broadcastJoin;
+import static dev.sparkperf.assertions.internal.model.Models.broadcastOf;
 import static dev.sparkperf.assertions.internal.model.Models.call;
 import static dev.sparkperf.assertions.internal.model.Models.columns;
+import static dev.sparkperf.assertions.internal.model.Models.join;
 import static dev.sparkperf.assertions.internal.model.Models.operator;
 import static dev.sparkperf.assertions.internal.model.Models.project;
 import static dev.sparkperf.assertions.internal.model.Models.run;
@@ -29,6 +31,7 @@ import static dev.sparkperf.assertions.internal.pitfall.Plans.small;
 import static dev.sparkperf.assertions.internal.pitfall.Plans.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sparkperf.assertions.JoinStrategy;
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.ActionBuilder;
@@ -99,6 +102,9 @@ class ParallelismRulesTest {
     void aCoalesceDoesNotReachIntoEarlierStages() {
       assertSilent(sizedRun(coalesce(shuffle(groups(large(1_000), 5), "k"), 1)));
       assertSilent(runOf(coalesce(broadcastJoin(small(10), small(5_000)), 1)));
+      Operator reused = over(new Step.Reuse(), broadcastOf(small(5_000)));
+      assertSilent(
+          runOf(coalesce(join(JoinStrategy.BROADCAST_HASH, "inner", small(10), reused, 10), 1)));
     }
 
     @ParameterizedTest
@@ -164,6 +170,11 @@ class ParallelismRulesTest {
       assertSilent(atProductionSize(writing(large(1_000), 2, 5, 3)));
       assertFound(writing(small(1_000), 4, 12, 3));
       assertSilent(writing(small(1_000), 4, 11, 3));
+    }
+
+    @Test
+    void oneTaskScattersNothing() {
+      assertSilent(writing(small(1_000), 1, 12, 3));
     }
 
     @Test

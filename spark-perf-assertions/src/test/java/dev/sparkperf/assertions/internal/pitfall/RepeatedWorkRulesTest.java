@@ -149,6 +149,14 @@ class RepeatedWorkRulesTest {
     }
 
     @Test
+    void aConnectorMayHaveAppliedAFilterThatNoOperatorShows() {
+      ScanBuilder table = scan("orders").from(Table.Kind.EXTERNAL, "custom");
+      Operator whole = table.build();
+      assertFound(cachingThen(table.build(), whole));
+      assertSilent(cachingThen(table.filteredOn("k").build(), whole));
+    }
+
+    @Test
     void theQueryMayDoAnythingWithTheRows() {
       assertFound(cachingThen(orders(), groups(orders(), 10)));
     }
@@ -240,6 +248,11 @@ class RepeatedWorkRulesTest {
       assertSilent(
           runOf(
               join(JoinStrategy.SORT_MERGE, "inner", shared, over(new Step.Reuse(), shared), 10)));
+    }
+
+    @Test
+    void theSampleOfALaterStageDoesNotReadTheCache() {
+      assertFound(runOf(orderBy(shuffle(filling(1, orders()), "k"), 4)));
     }
 
     @Test

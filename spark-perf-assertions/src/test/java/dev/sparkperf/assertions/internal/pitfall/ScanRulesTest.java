@@ -258,6 +258,18 @@ class ScanRulesTest {
     }
 
     @Test
+    void anEqualityCountsInsideAnOrButNotUnderANot() {
+      assertFound(keeping(5, call("or", lookup, call("=", ID, literal(2)))));
+      assertSilent(keeping(5, call("not", lookup)));
+    }
+
+    @Test
+    void aJoinGetsNoCreditForAnEarlierFilter() {
+      Operator outliers = filter(by("region").build(), call(">", column("amount"), literal(1)), 5);
+      assertSilent(sizedRun(broadcastJoin(outliers, rates())));
+    }
+
+    @Test
     void theRightSideOfASemiJoinIsOnlyProbed() {
       assertFound(sizedRun(shuffledJoin("inner", rates(), by("region").build(), 10)));
       assertSilent(sizedRun(shuffledJoin("left semi", rates(), by("region").build(), 10)));
@@ -303,7 +315,7 @@ class ScanRulesTest {
     private Work mapped(ScanBuilder table, int left) {
       Operator objects = over(new Step.Deserialize(), table.build());
       Operator lambda = operator(new Step.Lambda("typed map"), UNKNOWN, objects);
-      Step serialize = new Step.Other("serialize from object");
+      Step serialize = new Step.Serialize();
       return runOf(derived(serialize, lambda, columns(names(left)), List.of(), Map.of()));
     }
 
@@ -391,6 +403,14 @@ class ScanRulesTest {
       assertSilent(inferring(5_000, json("orders", 5_000).size(assumed(GIB - 1))));
       assertSilent(inferring(5_000, json("orders", 50).size(assumed(GIB - 1))));
       assertSilent(inferring(50, scan("orders").rows(50).large()));
+    }
+
+    @Test
+    void aSmallTableBehindAFilterMayHaveAnyMoreRows() {
+      ScanBuilder orders = json("orders", 150).large();
+      assertSilent(inferring(200, orders, json("branches", 20).filteredOn("k")));
+      assertFound(inferring(200, orders, json("branches", 20)));
+      assertFound(inferring(200, orders, json("branches", 300).filteredOn("k")));
     }
 
     @Test

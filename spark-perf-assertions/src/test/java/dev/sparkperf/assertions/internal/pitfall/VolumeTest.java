@@ -174,6 +174,8 @@ class VolumeTest {
         new Step.Coalesce(2),
         new Step.ShuffleRead(2),
         new Step.Deserialize(),
+        new Step.Lambda("typed map"),
+        new Step.Serialize(),
         new Step.Write("/data/out", List.of(), true),
         new Step.Broadcast(UNKNOWN),
         new Step.Filter(call("isnotnull", column("k"))));
@@ -203,6 +205,7 @@ class VolumeTest {
     "inner, LARGE, LARGE",
     "full outer, LARGE, LARGE",
     "left outer, LARGE, MAYBE_LARGE",
+    "right outer, MAYBE_LARGE, LARGE",
     "left anti, MAYBE_LARGE, MAYBE_LARGE"
   })
   void aPlannedJoinWithAWholeTableStaysLargeIfItsTypeKeepsTheRows(
