@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.RunAssert;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +21,7 @@ final class Growth {
   /**
    * @param ownMillis outside the block: waiting for events, converting and checking
    */
-  private record Cost(double millis, double ownMillis, double retainedBytes) {}
+  private record Cost(double millis, double ownMillis, double ownCpuMillis, double retainedBytes) {}
 
   private Growth() {}
 
@@ -36,7 +37,7 @@ final class Growth {
     spark.conf().set("spark.sql.codegen.wholeStage", false);
     spark.conf().set("spark.sql.codegen.factoryMode", "NO_CODEGEN");
     spark.range(0, 10, 1, 1).createOrReplaceTempView("t");
-    compare(spark, "500 and 5,000 operators", 3, size -> spark.sql(union(5 * size)).collect());
+    compare(spark, "500 and 5,000 operators", 5, size -> spark.sql(union(5 * size)).collect());
   }
 
   /** Each group has about 100 operators. Spark's parser overflows its stack on a flat list. */
@@ -68,26 +69,39 @@ final class Growth {
           return String.format(Locale.ROOT, "%.0f and %.0f (%.1fx)", small, large, large / small);
         };
     Bench.report(
-        "%s: ms in all %s, ms outside the job %s, KB retained %s",
+        "%s: ms in all %s, ms outside the job %s, of which CPU %s, KB retained %s",
         sizes,
         both.apply(Cost::millis),
         both.apply(Cost::ownMillis),
+        both.apply(Cost::ownCpuMillis),
         both.apply(cost -> cost.retainedBytes / 1e3));
   }
 
   private static Cost cost(SparkSession spark, Runnable job) {
-    double[] inside = new double[1];
+    double[] inside = new double[2];
+    double cpu = cpuMillis();
     List<RunAssert> held = new ArrayList<>();
     double millis =
         Bench.millis(
             () ->
                 held.add(
-                    assertThatRun(spark, () -> inside[0] = Bench.millis(job))
+                    assertThatRun(
+                            spark,
+                            () -> {
+                              double start = cpuMillis();
+                              inside[0] = Bench.millis(job);
+                              inside[1] = cpuMillis() - start;
+                            })
                         .ignoring(Pitfall.BLOATED_PLAN, "large on purpose")
                         .hasNoPitfalls()
                         .hasNoShuffle()));
+    double ownCpu = cpuMillis() - cpu - inside[1];
     long with = Bench.settledHeap();
     held.clear();
-    return new Cost(millis, millis - inside[0], (double) (with - Bench.settledHeap()));
+    return new Cost(millis, millis - inside[0], ownCpu, (double) (with - Bench.settledHeap()));
+  }
+
+  private static double cpuMillis() {
+    return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() / 1e6;
   }
 }

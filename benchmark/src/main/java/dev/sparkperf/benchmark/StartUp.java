@@ -41,7 +41,7 @@ final class StartUp {
 
   private static void compare() throws Exception {
     List<double[]> jvms = new ArrayList<>();
-    for (int i = 0; i < 5; i++) {
+    for (int i = 0; i < 7; i++) {
       // Modules are opened while Log4j starts, which it would have to without the library too.
       double logging = Fork.run("startup", "logging", Bench.flagsByHand())[0];
       double[] ours = Fork.run("startup", "library", List.of());
@@ -60,6 +60,7 @@ final class StartUp {
     double modules = Bench.millis(SharedContext::prepareJvm);
     job(Bench.session());
     Bench.launch(Plain.class);
+    double junit = Bench.millis(() -> Bench.launch(Plain.class));
 
     long[] classEnded = new long[1];
     long start = System.nanoTime();
@@ -74,7 +75,7 @@ final class StartUp {
           }
         });
     double report = (System.nanoTime() - classEnded[0]) / 1e6;
-    double settings = (bodyBegan - start) / 1e6;
+    double settings = (bodyBegan - start) / 1e6 - junit;
     Fork.answer(modules, settings, report, (classEnded[0] - bodyBegan) / 1e6 - jobMillis);
   }
 

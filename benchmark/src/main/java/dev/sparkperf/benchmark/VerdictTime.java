@@ -20,8 +20,8 @@ final class VerdictTime {
     List<Comparison> comparisons = new ArrayList<>();
     double[] times =
         Bench.sideBySide(
-            2,
-            15,
+            1,
+            11,
             () ->
                 Stream.of(fast, slow)
                     .forEach(side -> Bench.sideBySide(2, 5, () -> Bench.drain(side))),

@@ -104,7 +104,9 @@ final class Scala {
   }
 
   static <T> List<T> typed(Class<T> type, Object target, String name) {
-    return list(target, name).stream().map(type::cast).toList();
+    List<T> elements = new ArrayList<>();
+    list(target, name).forEach(element -> elements.add(type.cast(element)));
+    return elements;
   }
 
   static Optional<Object> option(Object target, String name, Object... args) {

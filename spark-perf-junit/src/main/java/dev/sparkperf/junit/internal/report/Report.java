@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -29,6 +30,9 @@ public final class Report implements AutoCloseable, ExtensionContext.Store.Close
   private static final Map<Path, Report> OVERDUE = new ConcurrentHashMap<>();
 
   static {
+    // While Spark starts. Whatever goes wrong here happens again in the real report, and is told
+    // then.
+    CompletableFuture<?> unused = CompletableFuture.runAsync(ReportFiles::rehearse);
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(
