@@ -18,7 +18,7 @@ final class RecordingCost {
 
   static void run() {
     SparkSession spark = Bench.session();
-    overhead(spark, "a short job", 60, 200, () -> Bench.drain(Bench.aggregate(spark, 8_000_000)));
+    overhead(spark, "a short job", 60, 200, () -> Bench.drain(Bench.aggregate(spark, 4_000_000)));
     overhead(spark, "10,000 tasks", 1, 5, () -> Bench.drain(spark.range(0, 10_000, 1, 10_000)));
     exactness(spark);
   }

@@ -1,6 +1,7 @@
 package dev.sparkperf.benchmark;
 
 import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatRun;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparkperf.junit.SparkPerfTest;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 final class SuiteCost {
   private static final int CLASSES = 20;
-  private static final int ROUNDS = 5;
+  private static final int ROUNDS = 7;
 
   private static int classes = CLASSES;
 
@@ -44,7 +45,7 @@ final class SuiteCost {
 
   private static void compare() throws Exception {
     Map<String, List<double[]>> runs = new LinkedHashMap<>();
-    List<String> order = new ArrayList<>(List.of("extension", "shared", "per-class"));
+    List<String> order = new ArrayList<>(List.of("shared", "extension", "per-class"));
     for (int round = 0; round < ROUNDS; round++) {
       for (String variant : order) {
         runs.computeIfAbsent(variant, unused -> new ArrayList<>())
@@ -55,15 +56,23 @@ final class SuiteCost {
                     variant.equals("extension") ? List.of() : Bench.flagsByHand()));
       }
       Collections.reverse(order);
+      if (round == 2) {
+        order.remove("per-class");
+      }
     }
     runs.put("tenfold", List.of(Fork.run("suite", "tenfold", List.of())));
+    List<double[]> ours = requireNonNull(runs.get("extension"));
     runs.forEach(
         (variant, jvms) ->
             Bench.report(
-                "suite, %s: %s s, heap at the end %s MB",
+                "suite, %s: %s s, heap at the end %s MB; the extension takes %s that in its round",
                 variant,
                 Bench.spread("%.1f", jvms.stream().mapToDouble(jvm -> jvm[0] / 1e3)),
-                Bench.spread("%.0f", jvms.stream().mapToDouble(jvm -> jvm[1] / 1e6))));
+                Bench.spread("%.0f", jvms.stream().mapToDouble(jvm -> jvm[1] / 1e6)),
+                Bench.spread(
+                    "%.2fx",
+                    IntStream.range(0, jvms.size())
+                        .mapToDouble(i -> ours.get(i)[0] / jvms.get(i)[0]))));
   }
 
   private static void launch(Class<?> tests) {
