@@ -18,7 +18,15 @@ final class RecordingCost {
 
   static void run() {
     SparkSession spark = Bench.session();
-    overhead(spark, "a short job", 60, 200, () -> Bench.drain(Bench.aggregate(spark, 4_000_000)));
+    Runnable shortJob = () -> Bench.drain(Bench.aggregate(spark, 4_000_000));
+    overhead(spark, "a short job", 60, 200, shortJob);
+
+    // In a @SparkPerfTest, the listener queue and its thread stay up for the length of the test.
+    SparkListener idle = new SparkListener() {};
+    spark.sparkContext().listenerBus().addToQueue(idle, "sparkPerf");
+    overhead(spark, "with the queue up, a short job", 0, 200, shortJob);
+    spark.sparkContext().removeSparkListener(idle);
+
     overhead(spark, "10,000 tasks", 1, 5, () -> Bench.drain(spark.range(0, 10_000, 1, 10_000)));
     exactness(spark);
   }
