@@ -171,8 +171,9 @@ public abstract sealed class WorkAssert<S extends WorkAssert<S, A>, A> extends A
   }
 
   /**
-   * Partitions are pruned on the column, by a static filter or a dynamic one that takes effect. A
-   * null check is none. To limit how many are left, use {@link RunAssert#readsPartitionsAtMost}.
+   * Partitions are pruned on the column, by a static filter or a dynamic one that takes effect.
+   * {@code IS NOT NULL} is none. To limit how many are left, use {@link
+   * RunAssert#readsPartitionsAtMost}.
    *
    * <pre>{@code
    * assertThatPlan(orders.where("month = '2026-01'")).prunesPartitionsOn("orders", "month"); // passes

@@ -231,6 +231,8 @@ class BaselineTest extends WithSpark {
     baselines.recordIfMissing(read.apply("month = 1"), "input");
     assertRefused(
         () -> read.apply("month = 99").matchesBaseline("input"), "read no row of monthly");
+    assertRefused(() -> baselines.recordIfMissing(read.apply("month = 99"), "none"), "read no row");
+    assertThat(baselines.file("none")).doesNotExist();
     drain(monthly().cache());
     assertRefused(() -> read.apply("true").matchesBaseline("input"), "only from a cache");
   }

@@ -253,6 +253,16 @@ class TableChecksTest extends WithSpark {
                     spark, () -> drain(spark.read().parquet(folder.resolve("single").toString())))
                 .readsPartitionsAtMost("single", 1),
         "only one partition");
+    Dataset<Row> globbed =
+        spark
+            .read()
+            .option("basePath", folder.resolve("single").toString())
+            .parquet(folder.resolve("single") + "/month=*");
+    assertRefused(
+        () ->
+            assertThatRun(spark, () -> drain(globbed.where("k = 1")))
+                .readsPartitionsAtMost("single", 1),
+        "only one partition");
 
     orders().limit(0).write().mode("overwrite").parquet(folder.resolve("empty").toString());
     assertRefused(

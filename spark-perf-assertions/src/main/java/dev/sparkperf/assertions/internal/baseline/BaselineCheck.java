@@ -42,7 +42,9 @@ public final class BaselineCheck {
     Verdict verdict;
     if (changes.worse.isEmpty() || settings.update()) {
       Guards.requireWholePlans(work);
-      if (!settings.update()) {
+      if (settings.update()) {
+        Guards.requireRows(work);
+      } else {
         requireSameInput(work, old, now);
       }
       Optional<String> other = host.claim(file.path(), now.text());

@@ -100,7 +100,7 @@ final class BaselineText {
 
   /** Tables with the same short name share a line. */
   private static List<Line> tables(Work work) {
-    Function<Work.Site, String> name = site -> name(site.step(Step.Scan.class).table());
+    Function<Work.Site, String> name = site -> name(site.operator().table());
     Map<String, List<Work.Site>> measured =
         work.measured(Step.Scan.class).stream().collect(groupingBy(name));
     List<Line> lines = new ArrayList<>();
@@ -110,8 +110,7 @@ final class BaselineText {
             (table, scans) -> {
               TableReads reads =
                   new TableReads(
-                      scans.get(0).step(Step.Scan.class).table(),
-                      measured.getOrDefault(table, scans));
+                      scans.get(0).operator().table(), measured.getOrDefault(table, scans));
               lines.add(
                   Line.of("table", table)
                       .with("scans", scans.size())

@@ -1,6 +1,7 @@
 package dev.sparkperf.assertions.internal.baseline;
 
 import dev.sparkperf.assertions.internal.model.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
@@ -27,9 +28,10 @@ final class JoinChanges {
   static void compare(Baseline old, Baseline now, Changes changes) {
     Map<Line, Long> gone = old.surplusOver(now, "join");
     Map<Line, Long> added = now.surplusOver(old, "join");
-    int costliestGone = gone.keySet().stream().mapToInt(JoinChanges::cost).max().orElse(-1);
-    pair(gone, added, (earlier, join) -> earlier.list("on").equals(join.list("on")), changes);
-    pair(gone, added, (earlier, join) -> true, changes);
+    List<Line> spared =
+        pair(gone, added, (earlier, join) -> earlier.list("on").equals(join.list("on")), changes);
+    spared.addAll(pair(gone, added, (earlier, join) -> true, changes));
+    int costliestGone = spared.stream().mapToInt(JoinChanges::cost).max().orElse(-1);
     // A union of two equi-joins is the cure for one nested loop.
     added
         .keySet()
@@ -40,12 +42,15 @@ final class JoinChanges {
     gone.keySet().forEach(join -> changes.better.add("a " + join.word(0) + " join is gone"));
   }
 
-  /** Compares the joins that match, and takes them out of both maps. */
-  private static void pair(
+  /**
+   * Compares the joins that match, takes them out of both maps, and gives those that got cheaper.
+   */
+  private static List<Line> pair(
       Map<Line, Long> gone,
       Map<Line, Long> added,
       BiPredicate<Line, Line> matches,
       Changes changes) {
+    List<Line> spared = new ArrayList<>();
     for (Line join : List.copyOf(added.keySet())) {
       for (Line earlier : List.copyOf(gone.keySet())) {
         long times = Math.min(added.getOrDefault(join, 0L), gone.getOrDefault(earlier, 0L));
@@ -53,9 +58,13 @@ final class JoinChanges {
           added.computeIfPresent(join, (line, left) -> left == times ? null : left - times);
           gone.computeIfPresent(earlier, (line, left) -> left == times ? null : left - times);
           compare(earlier, join, changes);
+          if (cost(join) < cost(earlier)) {
+            spared.add(earlier);
+          }
         }
       }
     }
+    return spared;
   }
 
   private static void compare(Line earlier, Line join, Changes changes) {

@@ -131,8 +131,9 @@ public final class GrowthCheck {
                     .collect(joining(" and "))
                 + (join.keys().get(0).isEmpty() ? "" : " on " + Labels.keys(join.keys().get(0)));
         if (join.keys().get(0).isEmpty()) {
+          boolean counted = operator.inputs().stream().allMatch(input -> input.rows() >= 0);
           add.accept(
-              "pairs compared by the " + name,
+              (counted ? "" : "estimated ") + "pairs compared by the " + name,
               nearestRows(operator.input()) * nearestRows(operator.inputs().get(1)));
         }
         add.accept("rows out of the " + name, operator.rows());

@@ -3,13 +3,13 @@ package dev.sparkperf.assertions.internal.check;
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Table;
-import dev.sparkperf.assertions.internal.model.TableReads;
 import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.model.Work;
 import dev.sparkperf.assertions.internal.result.Verdict;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** The refusals that keep a check from passing when it could not have failed. */
 public final class Guards {
@@ -53,33 +53,53 @@ public final class Guards {
 
   /** Lets a verdict on amounts pass only if some row went through the block. */
   static Verdict onRows(Work work, Verdict verdict) {
-    List<Work.Site> scans = work.measured(Step.Scan.class);
-    if (verdict.holds()
-        && !scans.isEmpty()
-        && scans.stream().allMatch(site -> site.operator().rows() == 0)
-        && work.measured(Step.Cache.class).stream().allMatch(site -> site.operator().rows() <= 0)) {
-      throw noRows(TableReads.group(scans).stream().map(reads -> reads.table().name()).toList());
+    if (verdict.holds()) {
+      requireRows(work);
     }
     return verdict;
   }
 
-  /** The same, and no table that stands for a production size may be without rows. */
+  public static void requireRows(Work work) {
+    List<Work.Site> scans = work.measured(Step.Scan.class);
+    if (!scans.isEmpty()
+        && scans.stream().allMatch(site -> site.operator().rows() == 0)
+        && work.measured(Step.Cache.class).stream().allMatch(site -> site.operator().rows() <= 0)
+        && work.actions().stream().noneMatch(Guards::readsAnRdd)) {
+      throw noRows(names(scans));
+    }
+  }
+
+  /** The same, and the tables that are assumed to be large must have given a row. */
   public static Verdict onAssumedRows(Work work, Verdict verdict) {
-    for (TableReads reads : TableReads.all(work)) {
-      if (verdict.holds()
-          && reads.rows() == 0
-          && reads.scans().stream().anyMatch(site -> site.step(Step.Scan.class).size().assumed())) {
-        throw noRows(List.of(reads.table().name()));
-      }
+    Predicate<Work.Site> isLarge =
+        site ->
+            site.step(Step.Scan.class).size().assumed()
+                && site.step(Step.Scan.class).size().isLarge();
+    List<Work.Site> planned = work.shaped(Step.Scan.class).stream().filter(isLarge).toList();
+    if (verdict.holds()
+        && !planned.isEmpty()
+        && work.measured(Step.Scan.class).stream()
+            .filter(isLarge)
+            .allMatch(site -> site.operator().rows() == 0)) {
+      throw noRows(names(planned));
     }
     return onRows(work, verdict);
+  }
+
+  private static boolean readsAnRdd(Action action) {
+    return action.kind() == Action.Kind.RDD && action.plan().active(Step.Scan.class).isEmpty();
+  }
+
+  private static List<String> names(List<Work.Site> scans) {
+    return scans.stream().map(site -> site.operator().table().name()).distinct().toList();
   }
 
   public static IllegalArgumentException noRows(List<String> tables) {
     return new IllegalArgumentException(
         "The block read no row of "
             + Text.list(tables)
-            + ", so its counts say nothing. Give the fixture rows that match the job's filters.");
+            + ", so its counts say nothing. Give the fixture rows that match the job's filters and"
+            + " joins.");
   }
 
   private static void requireNone(Work work, Set<Action.BlindSpot> fatal) {

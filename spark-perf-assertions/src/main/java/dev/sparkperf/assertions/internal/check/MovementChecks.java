@@ -110,7 +110,7 @@ public final class MovementChecks {
 
   private static boolean movesAnRdd(Work work, Predicate<Operator> moves) {
     return work.shaped(Step.Scan.class).stream()
-        .filter(site -> site.step(Step.Scan.class).table().kind() == Table.Kind.RDD)
+        .filter(site -> site.operator().table().kind() == Table.Kind.RDD)
         .anyMatch(site -> carriers(site.plan(), List.of(site.operator())).stream().anyMatch(moves));
   }
 

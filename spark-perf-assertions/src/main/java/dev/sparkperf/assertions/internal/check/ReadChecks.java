@@ -7,6 +7,7 @@ import dev.sparkperf.assertions.internal.model.TableReads;
 import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.model.Work;
 import dev.sparkperf.assertions.internal.result.Verdict;
+import java.util.List;
 
 /** Checks on how much of a table is read, summed over its scans. */
 public final class ReadChecks {
@@ -101,18 +102,13 @@ public final class ReadChecks {
     Verdict verdict =
         readAtMost(work, reads, limit, known(reads, reads.partitions(), "partitions"), "partition");
     if (verdict.holds()
-        && reads.table().kind() == Table.Kind.FILES
         && reads.scans().stream()
-            .map(site -> site.step(Step.Scan.class))
-            .anyMatch(
-                scan ->
-                    scan.pruned().isEmpty()
-                        && !scan.table().isPart()
-                        && scan.extent().partitions() == 1)) {
+            .anyMatch(site -> site.step(Step.Scan.class).extent().onlyPartition())) {
       throw new IllegalArgumentException(
-          reads.table().name()
-              + " was read with no filter on a partition column, and has only one partition to"
-              + " read. Give the fixture several, so that a missing filter shows.");
+          "All of "
+              + reads.table().name()
+              + " was read, and it has only one partition. Give the fixture several, so that a"
+              + " missing filter shows.");
     }
     return withoutInference(work, reads, verdict);
   }
@@ -176,6 +172,10 @@ public final class ReadChecks {
   private static void requireRead(Work work, TableReads reads, long limit) {
     if (limit > 0 && reads.scans().isEmpty()) {
       Guards.requireWholePlans(work);
+      if (!TableReads.of(reads.table(), work.shaped(Step.Scan.class)).scans().isEmpty()) {
+        // Adaptive execution dropped the scan, since what it was joined to had no rows.
+        throw Guards.noRows(List.of(reads.table().name()));
+      }
       throw new IllegalArgumentException(
           reads.table().name()
               + " was read only from a cache that was filled earlier, so no limit could be"

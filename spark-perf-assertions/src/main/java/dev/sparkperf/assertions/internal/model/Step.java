@@ -40,13 +40,22 @@ public sealed interface Step {
    *
    * @param unsplittableFiles the number of files if none can be split, else 0
    * @param serial the source is read by one task however large it is
+   * @param onlyPartition it read, with no filter on it, the one partition that the table has
    */
-  record Extent(long files, long partitions, int unsplittableFiles, boolean serial) {
-    public static final Extent UNKNOWN = new Extent(Operator.UNKNOWN, Operator.UNKNOWN, 0, false);
+  record Extent(
+      long files, long partitions, int unsplittableFiles, boolean serial, boolean onlyPartition) {
+    public static final Extent UNKNOWN =
+        new Extent(Operator.UNKNOWN, Operator.UNKNOWN, 0, false, false);
   }
 
   /** A table's size as the planner saw it. */
-  record Size(long bytes, boolean assumed, long estimatedRows) {}
+  record Size(long bytes, boolean assumed, long estimatedRows) {
+    public static final long LARGE_BYTES = 1L << 30;
+
+    public boolean isLarge() {
+      return bytes >= LARGE_BYTES;
+    }
+  }
 
   /**
    * A read from the cache. The input is the plan that fills it.

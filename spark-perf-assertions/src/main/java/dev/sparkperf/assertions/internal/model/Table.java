@@ -74,11 +74,6 @@ public record Table(
         || paths.stream().anyMatch(path -> ("/" + fold.apply(path)).endsWith("/" + slashed));
   }
 
-  /** Whether the reader was given folders of partitions, and so sees only a part of the table. */
-  public boolean isPart() {
-    return paths.size() > 1 && paths.get(paths.size() - 1).matches(".*/[^/]+=[^/]*(/[^/]+)?");
-  }
-
   /** Whether the rows lie outside Spark, in a source that could skip some of them. */
   public boolean isStored() {
     return kind != Kind.MEMORY && kind != Kind.RDD;

@@ -23,20 +23,17 @@ public record TableReads(Table table, List<Work.Site> scans) {
     scans.forEach(
         site ->
             byTable
-                .computeIfAbsent(
-                    site.step(Step.Scan.class).table().id(), unused -> new ArrayList<>())
+                .computeIfAbsent(site.operator().table().id(), unused -> new ArrayList<>())
                 .add(site));
     return byTable.values().stream()
-        .map(sites -> new TableReads(sites.get(0).step(Step.Scan.class).table(), sites))
+        .map(sites -> new TableReads(sites.get(0).operator().table(), sites))
         .toList();
   }
 
   public static TableReads of(Table table, List<Work.Site> scans) {
     return new TableReads(
         table,
-        scans.stream()
-            .filter(site -> site.step(Step.Scan.class).table().id().equals(table.id()))
-            .toList());
+        scans.stream().filter(site -> site.operator().table().id().equals(table.id())).toList());
   }
 
   public long rows() {

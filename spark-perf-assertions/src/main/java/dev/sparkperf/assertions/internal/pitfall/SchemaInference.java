@@ -2,6 +2,7 @@ package dev.sparkperf.assertions.internal.pitfall;
 
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Action;
+import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.model.Work;
@@ -13,22 +14,17 @@ import java.util.stream.Stream;
 final class SchemaInference implements Rule {
   @Override
   public Stream<Finding> find(Work work, Volume volume) {
-    List<Work.Site> texts =
+    List<Operator> texts =
         work.measured(Step.Scan.class).stream()
-            .filter(site -> site.step(Step.Scan.class).table().isText())
+            .map(Work.Site::operator)
+            .filter(scan -> scan.table().isText())
             .toList();
     List<Finding> findings = new ArrayList<>();
     for (Action action : work.actions()) {
       long rows = action.rowsInferred();
-      boolean ofLargeTable =
-          texts.stream()
-                  .anyMatch(
-                      site ->
-                          site.step(Step.Scan.class).size().bytes() >= Volume.LARGE_BYTES
-                              && rows >= site.operator().rows())
-              && texts.stream()
-                  .noneMatch(site -> volume.isSmall(site.operator()) && couldHave(site, rows));
-      if (rows > 0 && (ofLargeTable || (!volume.sizesAssumed() && rows >= Volume.MANY_ROWS))) {
+      if (rows > 0
+          && (isOfALargeTable(rows, texts, volume)
+              || (!volume.sizesAssumed() && rows >= Volume.MANY_ROWS))) {
         findings.add(
             Finding.of(
                 Pitfall.SCHEMA_INFERENCE,
@@ -38,10 +34,23 @@ final class SchemaInference implements Rule {
     return findings.stream();
   }
 
-  /** A filter leaves a scan fewer rows than its table has, and each file may have a header. */
-  private static boolean couldHave(Work.Site site, long rows) {
-    Step.Scan scan = site.step(Step.Scan.class);
-    long missing = rows - site.operator().rows();
-    return Math.abs(missing) <= scan.extent().files() || (missing > 0 && !scan.skipsBy().isEmpty());
+  private static boolean isOfALargeTable(long rows, List<Operator> scans, Volume volume) {
+    List<Operator> large = scans.stream().filter(scan -> !volume.isSmall(scan)).toList();
+    List<Operator> small = scans.stream().filter(volume::isSmall).toList();
+    return small.stream().noneMatch(scan -> matches(scan, rows))
+        && large.stream().anyMatch(scan -> rows >= scan.rows())
+        && (large.stream().anyMatch(scan -> matches(scan, rows))
+            || small.stream().noneMatch(scan -> mayHaveDropped(scan, rows)));
+  }
+
+  /** Each file may have a header. */
+  private static boolean matches(Operator scan, long rows) {
+    return Math.abs(scan.rows() - rows) <= scan.step(Step.Scan.class).extent().files();
+  }
+
+  /** A filter leaves a scan fewer rows than its table has. A row takes at least a byte. */
+  private static boolean mayHaveDropped(Operator operator, long rows) {
+    Step.Scan scan = operator.step(Step.Scan.class);
+    return !scan.skipsBy().isEmpty() && operator.rows() < rows && rows <= scan.size().bytes();
   }
 }

@@ -38,7 +38,7 @@ final class UnprunedPartitions implements Rule {
           || !scan.pruned().isEmpty()
           || scan.filtered().isEmpty()
           || scan.extent().partitions() == 1
-          || scan.size().bytes() < Volume.LARGE_BYTES) {
+          || !scan.size().isLarge()) {
         continue;
       }
       evidence(site, scan)

@@ -19,7 +19,7 @@ final class UnsplittableFile implements Rule {
     for (Work.Site site : work.measured(Step.Scan.class)) {
       Step.Scan scan = site.step(Step.Scan.class);
       int files = scan.extent().unsplittableFiles();
-      if (files > 0 && files <= FEW_FILES && scan.size().bytes() >= Volume.LARGE_BYTES) {
+      if (files > 0 && files <= FEW_FILES && scan.size().isLarge()) {
         findings.add(
             Finding.at(
                 Pitfall.UNSPLITTABLE_FILE,

@@ -22,7 +22,6 @@ import java.util.Set;
  * every other table is taken to be as small as it is. Where none is, the fixture's rows stand in.
  */
 final class Volume {
-  static final long LARGE_BYTES = 1L << 30;
   static final long MANY_ROWS = 1_000;
 
   /** A filter that keeps less of a large table is taken to be a lookup. */
@@ -56,7 +55,7 @@ final class Volume {
   Volume(Work work) {
     sizesAssumed =
         work.conditions().assumedSizes().values().stream()
-            .anyMatch(size -> Bytes.parse(size) >= LARGE_BYTES);
+            .anyMatch(size -> Bytes.parse(size) >= Step.Size.LARGE_BYTES);
     for (Action action : work.actions()) {
       for (Operator operator : action.plan().all()) {
         boolean counted =
@@ -187,7 +186,7 @@ final class Volume {
     long bytes = scan.size().bytes();
     long rows =
         counted >= 0 ? counted : scan.size().assumed() ? bytes / 100 : scan.size().estimatedRows();
-    if (bytes < LARGE_BYTES) {
+    if (!scan.size().isLarge()) {
       return new Estimate(Level.SMALL, 0, rows);
     }
     boolean narrowed = !scan.skipsBy().isEmpty();

@@ -11,12 +11,17 @@ import static dev.sparkperf.assertions.internal.spark.Scala.typed;
 import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Table;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -72,10 +77,10 @@ final class FileScan {
   }
 
   /** Counts the files that were given to tasks, so after dynamic pruning and bucket pruning. */
-  Step.Extent extent(boolean ran) {
+  Step.Extent extent(boolean ran, boolean pruned) {
     int unsplittable = table.isText() ? unsplittableFiles() : 0;
     if (!ran) {
-      return new Step.Extent(Operator.UNKNOWN, Operator.UNKNOWN, unsplittable, false);
+      return new Step.Extent(Operator.UNKNOWN, Operator.UNKNOWN, unsplittable, false, false);
     }
     Set<String> files = new HashSet<>();
     Set<String> folders = new HashSet<>();
@@ -88,11 +93,33 @@ final class FileScan {
         folders.add(v1 ? text(split, "partitionValues") : file.substring(0, file.lastIndexOf('/')));
       }
     }
-    return new Step.Extent(
-        files.size(),
-        table.columns().partitions().isEmpty() ? Operator.UNKNOWN : folders.size(),
-        unsplittable,
-        false);
+    long partitions = table.columns().partitions().isEmpty() ? Operator.UNKNOWN : folders.size();
+    boolean only = partitions == 1 && !pruned && !hasSiblingFolders(files.iterator().next());
+    return new Step.Extent(files.size(), partitions, unsplittable, false, only);
+  }
+
+  /** Asks the file system, since an index holds only the folders or files that it was left with. */
+  private boolean hasSiblingFolders(String file) {
+    Path folder = new Path(URI.create(file)).getParent();
+    try {
+      FileSystem system = folder.getFileSystem(Sessions.state(spark).newHadoopConf());
+      for (;
+          Sources.pathOf(folder.toUri()).startsWith(table.id() + "/");
+          folder = folder.getParent()) {
+        if (Stream.of(system.listStatus(folder.getParent()))
+                .filter(
+                    entry -> entry.isDirectory() && !entry.getPath().getName().matches("[_.][^=]*"))
+                .count()
+            > 1) {
+          return true;
+        }
+      }
+      return false;
+    } catch (FileNotFoundException removedByTheJob) {
+      return false;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private int unsplittableFiles() {

@@ -59,6 +59,10 @@ final class Iceberg {
             .distinct()
             .count();
     return new Step.Extent(
-        files, table.columns().partitions().isEmpty() ? Operator.UNKNOWN : partitions, 0, false);
+        files,
+        table.columns().partitions().isEmpty() ? Operator.UNKNOWN : partitions,
+        0,
+        false,
+        false);
   }
 }

@@ -57,7 +57,7 @@ final class Scans {
     if (files.isPresent()) {
       partitionFilters.addAll(files.get().partitionFilters());
       filtered = Optional.of(files.get().filteredColumns(pushdown));
-      extent = files.get().extent(ran);
+
     } else if (is(node, "RowDataSourceScanExec")) {
       List<Object> accepted = new ArrayList<>(list(node, "handledFilters"));
       accepted.addAll(list(call(node, "pushedDownOperators"), "pushedPredicates"));
@@ -65,7 +65,7 @@ final class Scans {
           Optional.of(pushdown.ofAccepted(accepted, Expressions.of(unscanned(leaf), "output")));
       boolean serial =
           table.kind() == Table.Kind.JDBC && number(call(node, "rdd"), "getNumPartitions") == 1;
-      extent = new Step.Extent(Operator.UNKNOWN, Operator.UNKNOWN, 0, serial);
+      extent = new Step.Extent(Operator.UNKNOWN, Operator.UNKNOWN, 0, serial, false);
     } else if (Iceberg.isScan(scan)) {
       List<Expr> output = Expressions.of(unscanned(leaf), "output");
       filtered =
@@ -84,6 +84,9 @@ final class Scans {
         Pushdown.ofPartitions(
             partitionFilters.stream().filter(willPrune).map(Expressions::of).toList()));
 
+    if (files.isPresent()) {
+      extent = files.get().extent(ran, !pruned.isEmpty());
+    }
     Set<Long> origin = new HashSet<>(Expressions.outputIds(unscanned(leaf)));
     boolean prePartitioned =
         is(node, "RangeExec")

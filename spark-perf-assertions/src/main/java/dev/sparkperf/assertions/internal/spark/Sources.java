@@ -200,20 +200,14 @@ final class Sources {
     return option(table.storage(), "locationUri").map(uri -> pathOf((URI) uri)).stream().toList();
   }
 
-  /**
-   * The table's folder first, also where files or partitions in it were listed one by one. The
-   * first such partition comes last.
-   */
+  /** The table's folder first, also where files or partitions in it were listed one by one. */
   private static List<String> roots(Object fileIndex, boolean microBatch) {
-    List<String> given =
+    List<String> paths =
         typed(Path.class, fileIndex, "rootPaths").stream()
             .map(
                 path -> microBatch || path.getName().startsWith("part-0") ? path.getParent() : path)
-            .map(path -> pathOf(path.toUri()))
-            .toList();
-    List<String> paths =
-        given.stream()
-            .map(path -> path.replaceFirst("(/[^/=]+=[^/]*)+(/[^/]+\\.[^/]+)?$", ""))
+            .map(
+                path -> pathOf(path.toUri()).replaceFirst("(/[^/=]+=[^/]*)+(/[^/]+\\.[^/]+)?$", ""))
             .distinct()
             .sorted()
             .collect(toCollection(ArrayList::new));
@@ -225,7 +219,7 @@ final class Sources {
     if (paths.size() > 1 && parents.size() == 1) {
       paths.add(0, parents.get(0));
     }
-    given.stream().filter(path -> !paths.contains(path)).findFirst().ifPresent(paths::add);
+
     return paths;
   }
 

@@ -77,5 +77,6 @@ class JoinChangesTest {
   @Test
   void severalCheaperJoinsMayReplaceOne() {
     assertBetter(LOOP, MERGE + "join sort-merge inner on(id)");
+    assertWorse(MERGE, HASH + BROADCAST.replace("(k)", "(id)"));
   }
 }

@@ -161,16 +161,24 @@ class GuardsTest {
     assertViolated(Guards.onRows(runOf(none), Verdict.of(false, "little", "it is not")));
     assertHolds(Guards.onAssumedRows(runOf(none, orders()), holds));
     assertHolds(Guards.onRows(runOf(none, cached(orders())), holds));
-    assertHolds(Guards.onRows(run(rddJob()), holds));
+    assertHolds(Guards.onRows(run(rddJob(), action(none).build()), holds));
+    assertRefused(
+        () -> Guards.onRows(run(action(none).kind(Action.Kind.RDD).build()), holds), "read no row");
   }
 
   @Test
-  void aTableWithAnAssumedSizeNeedsRowsOfItsOwn() {
+  void someTableThatIsAssumedToBeLargeNeedsRows() {
     Verdict holds = Verdict.of(true, "little", "it is");
     Work empty = runOf(scan("events").large().rows(0).build(), orders());
     assertRefused(() -> Guards.onAssumedRows(empty, holds), "read no row of events");
     assertViolated(Guards.onAssumedRows(empty, Verdict.of(false, "little", "it is not")));
-    assertHolds(Guards.onAssumedRows(runOf(scan("events").large().rows(1).build()), holds));
+    Operator large = scan("clicks").large().rows(1).build();
+    assertHolds(Guards.onAssumedRows(runOf(large, scan("events").large().rows(0).build()), holds));
+    Operator small = scan("rates").size(new Step.Size(1_000, true, 0)).rows(0).build();
+    assertHolds(Guards.onAssumedRows(runOf(small, orders()), holds));
+    Work neverStarted = run(action(branches()).shape(broadcastJoin(large, branches())).build());
+    assertRefused(() -> Guards.onAssumedRows(neverStarted, holds), "read no row of clicks");
+    assertRefused(() -> ReadChecks.rowsAtMost(neverStarted, "clicks", 5), "read no row of clicks");
   }
 
   @Test

@@ -131,7 +131,7 @@ class ReadChecksTest {
 
   @Test
   void refusesOnePartitionThatIsTheWholeTable() {
-    Work whole = runOf(sales().opening(2, 1).build());
+    Work whole = runOf(sales().extent(new Step.Extent(2, 1, 0, false, true)).build());
     assertRefused(() -> partitionsAtMost(whole, "sales", 1), "only one partition");
     assertViolated(partitionsAtMost(whole, "sales", 0));
     assertHolds(
@@ -148,14 +148,6 @@ class ReadChecksTest {
   private static void assertOnlyZeroPasses(IntFunction<Verdict> check, String reason) {
     assertHolds(check.apply(0));
     assertRefused(() -> check.apply(1), reason);
-  }
-
-  @Test
-  void aFilterOnAnotherColumnDoesNotExplainASinglePartition() {
-    Operator filtered = sales().opening(2, 1).filteredOn("id").build();
-    assertRefused(() -> partitionsAtMost(runOf(filtered), "sales", 1), "only one partition");
-    assertRefused(
-        () -> partitionsAtMost(runOf(filtered, filtered), "sales", 2), "only one partition");
   }
 
   @Test

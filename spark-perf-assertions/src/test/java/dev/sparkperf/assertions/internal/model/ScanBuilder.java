@@ -17,7 +17,7 @@ public final class ScanBuilder {
   private Set<String> times = Set.of();
   private Optional<Set<String>> filtered = Optional.of(Set.of());
   private Set<String> pruned = Set.of();
-  private Step.Extent extent = new Step.Extent(2, Operator.UNKNOWN, 0, false);
+  private Step.Extent extent = new Step.Extent(2, Operator.UNKNOWN, 0, false, false);
   private Step.Size size = new Step.Size(10_000, false, Operator.UNKNOWN);
   private long rows = 1_000;
   private boolean prePartitioned;
@@ -70,7 +70,7 @@ public final class ScanBuilder {
   }
 
   public ScanBuilder opening(long files, long partitions) {
-    return extent(new Step.Extent(files, partitions, 0, false));
+    return extent(new Step.Extent(files, partitions, 0, false, false));
   }
 
   public ScanBuilder extent(Step.Extent extent) {

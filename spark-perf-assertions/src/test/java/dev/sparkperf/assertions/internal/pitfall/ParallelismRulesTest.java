@@ -67,7 +67,7 @@ class ParallelismRulesTest {
     private ScanBuilder jdbc(boolean serial) {
       return scan("orders")
           .from(Table.Kind.JDBC, "jdbc")
-          .extent(new Step.Extent(UNKNOWN, UNKNOWN, 0, serial));
+          .extent(new Step.Extent(UNKNOWN, UNKNOWN, 0, serial, false));
     }
 
     @Test

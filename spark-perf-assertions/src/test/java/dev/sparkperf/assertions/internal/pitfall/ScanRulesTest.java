@@ -410,6 +410,9 @@ class ScanRulesTest {
       ScanBuilder orders = json("orders", 150).large();
       assertSilent(inferring(200, orders, json("branches", 20).filteredOn("k")));
       assertFound(inferring(200, orders, json("branches", 20)));
+      assertFound(inferring(150, orders, json("branches", 20).filteredOn("k")));
+      assertFound(inferring(200, orders, json("branches", 20).filteredOn("k").size(real(199))));
+      assertSilent(inferring(200, orders, json("branches", 20).filteredOn("k").size(real(200))));
       assertFound(inferring(200, orders, json("branches", 300).filteredOn("k")));
     }
 
@@ -436,7 +439,8 @@ class ScanRulesTest {
     }
 
     private Work csv(int unsplittable, long bytes) {
-      Step.Extent extent = new Step.Extent(Math.max(1, unsplittable), UNKNOWN, unsplittable, false);
+      Step.Extent extent =
+          new Step.Extent(Math.max(1, unsplittable), UNKNOWN, unsplittable, false, false);
       return runOf(
           scan("orders").from(Table.Kind.FILES, "csv").size(real(bytes)).extent(extent).build());
     }
