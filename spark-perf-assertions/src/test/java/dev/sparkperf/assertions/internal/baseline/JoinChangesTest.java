@@ -78,5 +78,12 @@ class JoinChangesTest {
   void severalCheaperJoinsMayReplaceOne() {
     assertBetter(LOOP, MERGE + "join sort-merge inner on(id)");
     assertWorse(MERGE, HASH + BROADCAST.replace("(k)", "(id)"));
+    assertWorse(MERGE, BROADCAST + HASH.replace("(k)", "(id)"));
+  }
+
+  @Test
+  void eachOccurrenceOfAJoinIsPairedOnce() {
+    assertBetter(MERGE + BROADCAST, HASH);
+    assertWorse(MERGE + MERGE, HASH + HASH.replace("(k)", "(a)") + HASH.replace("(k)", "(b)"));
   }
 }
