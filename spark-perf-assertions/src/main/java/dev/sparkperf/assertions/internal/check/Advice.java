@@ -9,6 +9,7 @@ import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.model.Work;
 import dev.sparkperf.assertions.internal.result.Verdict;
 import java.util.List;
+import java.util.function.Function;
 
 /** Says what an exchange is for, and how to do without it. */
 final class Advice {
@@ -80,6 +81,11 @@ final class Advice {
     verdict.facts("exchange", exchanges.stream().map(Advice::describe).toList());
     exchanges.stream().map(Advice::remedy).distinct().limit(3).forEach(verdict::remedy);
     return verdict.blame(exchanges);
+  }
+
+  /** A line for each exchange, with what it moved. */
+  static List<String> describeEach(List<Work.Site> exchanges, Function<Work.Site, String> moved) {
+    return exchanges.stream().map(site -> describe(site) + ": " + moved.apply(site)).toList();
   }
 
   static String describeJoin(Operator operator) {

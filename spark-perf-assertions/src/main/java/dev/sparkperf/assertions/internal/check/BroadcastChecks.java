@@ -47,8 +47,7 @@ public final class BroadcastChecks {
         meetings.addAll(own);
       }
     }
-    if (meetings.isEmpty()
-        && TableReads.of(table, work.shaped(Step.Scan.class)).scans().isEmpty()) {
+    if (meetings.isEmpty() && TableReads.shaped(work, table).scans().isEmpty()) {
       throw new IllegalArgumentException(
           table.name()
               + " was read only from a filled cache, and met no join after that. Check the code"

@@ -51,21 +51,17 @@ public final class ExchangeChecks {
             .toList();
     verdict.facts(
         "exchange",
-        largestFirst.stream()
-            .map(
-                site ->
-                    Advice.describe(site)
-                        + ": "
-                        + Text.count(site.operator().rows(), "row")
-                        + ", "
-                        + Bytes.format(site.step(Step.Shuffle.class).traffic().bytesWritten()))
-            .toList());
+        Advice.describeEach(
+            largestFirst,
+            site ->
+                Text.count(site.operator().rows(), "row")
+                    + ", "
+                    + Bytes.format(site.step(Step.Shuffle.class).traffic().bytesWritten())));
     verdict.remedy("filter, aggregate and drop columns before the shuffle");
     largestFirst.stream()
         .limit(1)
         .forEach(site -> verdict.remedy(Advice.remedy(site)).blame(List.of(site)));
-    Guards.onWholeWork(work, verdict);
-    return limit == 0 ? verdict : Guards.onRows(work, verdict);
+    return Guards.onRows(work, limit, Guards.onWholeWork(work, verdict));
   }
 
   public static Verdict broadcastBytesAtMost(Work work, String size) {
@@ -87,16 +83,10 @@ public final class ExchangeChecks {
                     Bytes.format(total) + " were")
                 .facts(
                     "exchange",
-                    broadcasts.stream()
-                        .map(
-                            site ->
-                                Advice.describe(site)
-                                    + ": "
-                                    + Bytes.format(bytes.applyAsLong(site)))
-                        .toList())
+                    Advice.describeEach(broadcasts, site -> Bytes.format(bytes.applyAsLong(site))))
                 .remedy("filter and select before the broadcast, or broadcast the other side")
                 .measure("broadcast bytes", "bytes", (double) total)
                 .blame(broadcasts));
-    return limit == 0 ? verdict : Guards.onRows(work, verdict);
+    return Guards.onRows(work, limit, verdict);
   }
 }

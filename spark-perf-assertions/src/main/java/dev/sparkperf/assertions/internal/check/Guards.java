@@ -59,6 +59,11 @@ public final class Guards {
     return verdict;
   }
 
+  /** A limit of zero says that nothing is to move, which a run over no rows can show. */
+  static Verdict onRows(Work work, long limit, Verdict verdict) {
+    return limit == 0 ? verdict : onRows(work, verdict);
+  }
+
   public static void requireRows(Work work) {
     List<Work.Site> scans = work.measured(Step.Scan.class);
     if (!scans.isEmpty()
@@ -69,7 +74,7 @@ public final class Guards {
     }
   }
 
-  /** The same, and the tables that are assumed to be large must have given a row. */
+  /** Like {@link #onRows}, and a table that is assumed to be large must have given one. */
   public static Verdict onAssumedRows(Work work, Verdict verdict) {
     Predicate<Work.Site> isLarge =
         site ->

@@ -55,15 +55,13 @@ public final class PartitionChecks {
                 "found " + found)
             .facts(
                 "exchange",
-                outside.stream()
-                    .map(
-                        site ->
-                            Advice.describe(site)
-                                + ": written in "
-                                + site.step(Step.Shuffle.class).partitions()
-                                + ", read in "
-                                + Text.list(asRead.apply(site)))
-                    .toList())
+                Advice.describeEach(
+                    outside,
+                    site ->
+                        "written in "
+                            + site.step(Step.Shuffle.class).partitions()
+                            + ", read in "
+                            + Text.list(asRead.apply(site))))
             .remedy(
                 "set spark.sql.shuffle.partitions; adaptive execution merges small partitions"
                     + " unless spark.sql.adaptive.coalescePartitions.enabled is false")
@@ -100,13 +98,7 @@ public final class PartitionChecks {
                     "the largest holds " + Bytes.format(found))
                 .facts(
                     "exchange",
-                    over.stream()
-                        .map(
-                            site ->
-                                Advice.describe(site)
-                                    + ": "
-                                    + Bytes.format(largest.applyAsLong(site)))
-                        .toList())
+                    Advice.describeEach(over, site -> Bytes.format(largest.applyAsLong(site))))
                 .remedy(
                     "raise spark.sql.shuffle.partitions, lower"
                         + " spark.sql.adaptive.advisoryPartitionSizeInBytes, or spread a skewed"
@@ -157,19 +149,15 @@ public final class PartitionChecks {
                 "found " + Text.ratio(worst))
             .facts(
                 "exchange",
-                over.stream()
-                    .map(
-                        site ->
-                            Advice.describe(site)
-                                + ": "
-                                + Text.number(
-                                    Collections.max(traffic(site).rowsByPartition().get()))
-                                + " of "
-                                + Text.count(site.operator().rows(), "row")
-                                + " in one of "
-                                + site.step(Step.Shuffle.class).partitions()
-                                + " partitions")
-                    .toList())
+                Advice.describeEach(
+                    over,
+                    site ->
+                        Text.number(Collections.max(traffic(site).rowsByPartition().get()))
+                            + " of "
+                            + Text.count(site.operator().rows(), "row")
+                            + " in one of "
+                            + site.step(Step.Shuffle.class).partitions()
+                            + " partitions"))
             .remedy(Pitfall.SKEWED_KEY.remedy())
             .measure("skew", "ratio", worst)
             .blame(over));

@@ -15,7 +15,7 @@ public final class ReadChecks {
 
   public static Verdict scansAtMost(Work work, String name, int limit) {
     Guards.requireLimit(limit);
-    TableReads reads = TableReads.of(TableNames.table(work, name), work.shaped(Step.Scan.class));
+    TableReads reads = TableReads.shaped(work, TableNames.table(work, name));
     requireRead(work, reads, limit);
     int scans = reads.scans().size();
     return Guards.onWholePlans(
@@ -158,7 +158,7 @@ public final class ReadChecks {
   }
 
   public static TableReads measured(Work work, String name) {
-    return TableReads.of(TableNames.table(work, name), work.measured(Step.Scan.class));
+    return TableReads.measured(work, TableNames.table(work, name));
   }
 
   public static long known(TableReads reads, long count, String what) {
@@ -172,7 +172,7 @@ public final class ReadChecks {
   private static void requireRead(Work work, TableReads reads, long limit) {
     if (limit > 0 && reads.scans().isEmpty()) {
       Guards.requireWholePlans(work);
-      if (!TableReads.of(reads.table(), work.shaped(Step.Scan.class)).scans().isEmpty()) {
+      if (!TableReads.shaped(work, reads.table()).scans().isEmpty()) {
         // Adaptive execution dropped the scan, since what it was joined to had no rows.
         throw Guards.noRows(List.of(reads.table().name()));
       }

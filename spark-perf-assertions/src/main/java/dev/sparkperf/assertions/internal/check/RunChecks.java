@@ -127,9 +127,7 @@ public final class RunChecks {
             files <= limit,
             "at most " + Text.count(limit, "file") + " to be written",
             Text.number(files) + (files == 1 ? " was" : " were"));
-    if (limit > 0) {
-      Guards.onRows(work, verdict);
-    }
+    Guards.onRows(work, limit, verdict);
     return Guards.onWholeWork(
         work,
         withActions(

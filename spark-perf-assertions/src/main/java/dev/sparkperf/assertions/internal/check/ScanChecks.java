@@ -119,7 +119,7 @@ public final class ScanChecks {
   }
 
   private static TableReads storedScans(Work work, String name) {
-    TableReads reads = TableReads.of(TableNames.table(work, name), work.shaped(Step.Scan.class));
+    TableReads reads = TableReads.shaped(work, TableNames.table(work, name));
     Table table = reads.table();
     if (!table.isStored()) {
       throw new IllegalArgumentException(

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sparkperf.assertions.JoinStrategy;
 import dev.sparkperf.assertions.internal.model.Labels;
-import dev.sparkperf.assertions.internal.model.Operator;
 import dev.sparkperf.assertions.internal.model.Plan;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Text;
@@ -196,9 +195,8 @@ public final class ShapeChecks {
   }
 
   private static Verdict unlessHidden(Work work, Verdict verdict, long room) {
-    List<Operator> hidden = HiddenShuffles.in(work);
     if (verdict.holds() && HiddenShuffles.atMost(work) > room) {
-      throw HiddenShuffles.refusal(hidden);
+      throw HiddenShuffles.refusal(HiddenShuffles.in(work));
     }
     return verdict;
   }

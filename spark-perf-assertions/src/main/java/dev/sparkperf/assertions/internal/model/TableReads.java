@@ -15,22 +15,30 @@ public record TableReads(Table table, List<Work.Site> scans) {
 
   /** One entry for each table that a run read. */
   public static List<TableReads> all(Work work) {
-    return group(work.measured(Step.Scan.class));
-  }
 
-  public static List<TableReads> group(List<Work.Site> scans) {
     Map<String, List<Work.Site>> byTable = new LinkedHashMap<>();
-    scans.forEach(
-        site ->
-            byTable
-                .computeIfAbsent(site.operator().table().id(), unused -> new ArrayList<>())
-                .add(site));
+    work.measured(Step.Scan.class)
+        .forEach(
+            site ->
+                byTable
+                    .computeIfAbsent(site.operator().table().id(), unused -> new ArrayList<>())
+                    .add(site));
     return byTable.values().stream()
         .map(sites -> new TableReads(sites.get(0).operator().table(), sites))
         .toList();
   }
 
-  public static TableReads of(Table table, List<Work.Site> scans) {
+  /** The scans in the form of the plans, also those that adaptive execution then dropped. */
+  public static TableReads shaped(Work work, Table table) {
+    return of(table, work.shaped(Step.Scan.class));
+  }
+
+  /** The scans that ran. */
+  public static TableReads measured(Work work, Table table) {
+    return of(table, work.measured(Step.Scan.class));
+  }
+
+  private static TableReads of(Table table, List<Work.Site> scans) {
     return new TableReads(
         table,
         scans.stream().filter(site -> site.operator().table().id().equals(table.id())).toList());
