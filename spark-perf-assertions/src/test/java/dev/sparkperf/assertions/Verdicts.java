@@ -28,6 +28,9 @@ public final class Verdicts {
     assertThat(thrown.getMessage().lines().count())
         .as("lines in %s", thrown.getMessage())
         .isLessThanOrEqualTo(65);
+    assertThat(thrown.getMessage().lines().filter(line -> line.startsWith("  try ")))
+        .as("the advice")
+        .doesNotHaveDuplicates();
     if (System.getProperty("showMessages") != null) {
       System.out.println(thrown.getMessage() + "\n");
     }

@@ -63,8 +63,9 @@ public final class PartitionChecks {
                             + ", read in "
                             + Text.list(asRead.apply(site))))
             .remedy(
-                "set spark.sql.shuffle.partitions; adaptive execution merges small partitions"
-                    + " unless spark.sql.adaptive.coalescePartitions.enabled is false")
+                "change the count of a repartition, or set spark.sql.shuffle.partitions; adaptive"
+                    + " execution merges small partitions unless"
+                    + " spark.sql.adaptive.coalescePartitions.enabled is false")
             .blame(outside));
   }
 

@@ -70,9 +70,9 @@ public final class Verdict {
         : this;
   }
 
-  /** What to try. It is left out if the check holds. */
+  /** What to try. It is left out if the check holds, and said once. */
   public Verdict remedy(String advice) {
-    return holds ? this : fact("try", advice);
+    return holds || facts.contains(new Fact("try", advice)) ? this : fact("try", advice);
   }
 
   /** Something that the user should see although the check holds. */
