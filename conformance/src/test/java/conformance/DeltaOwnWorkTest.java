@@ -38,6 +38,14 @@ class DeltaOwnWorkTest extends OwnWork {
   }
 
   @Test
+  @EnabledIfSystemProperty(named = "sparkperf.tuning", matches = "off")
+  void aLogThatIsReadInDeltasFiftyTasksAddsNoWork(SparkSession spark) {
+    spark.conf().set("spark.databricks.delta.snapshotPartitions", 50);
+    isClean(spark, "UPDATE sales SET amount = 0 WHERE id = 5");
+    assertThat(isClean(spark, MERGE).rowsRead("updates")).isEqualTo(1000);
+  }
+
+  @Test
   void aCountFromTheLogReadsNoRows(SparkSession spark) {
     assertThat(measure(spark, () -> spark.table("sales").count()).toString())
         .doesNotContain("in-memory rows");
