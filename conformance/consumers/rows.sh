@@ -119,10 +119,13 @@ row_junit4() {
 
   red maven verify -Dsparkperf.watch=true -Dtest='names/*Test'
   says 'is stale: an earlier build left it'
+  green maven verify -DskipTests -Dsparkperf.watch=true -Dsparkperf.pitfalls=fail
+  says 'the gate is skipped'
   rm -r "$report"
-  red maven verify -Dsparkperf.watch=true -Dtest='names/*Test'
+  red maven verify -Dsparkperf.watch=true -Dtest='names/*Test' -DskipTests=false
   says 'saw no query'
-  green maven verify -DskipTests -Dsparkperf.pitfalls=off
+  green maven verify -Dmaven.test.skip
+  says 'the gate is skipped'
 }
 
 row_scalatest() {
@@ -196,6 +199,8 @@ row_gradle() {
 
 skips_all_but_updates() {
   rm -rf "$report"
+  green build build -x test
+  says ':sparkPerfGate SKIPPED'
   red build test --tests NoSparkTest check
   says 'saw no query'
   red build test --tests NoSparkTest check

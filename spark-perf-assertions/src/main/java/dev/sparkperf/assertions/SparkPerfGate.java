@@ -1,6 +1,7 @@
 package dev.sparkperf.assertions;
 
 import dev.sparkperf.assertions.internal.report.BuildGate;
+import java.util.stream.Stream;
 
 /**
  * The build step that judges a watched suite after its tests have run. It reads what they left in
@@ -25,7 +26,8 @@ import dev.sparkperf.assertions.internal.report.BuildGate;
  *       production size.
  * </ul>
  *
- * <p>Under Maven, the tests must have run in the same build. Elsewhere, as after a Gradle test task
+ * <p>With Maven's {@code -DskipTests} or {@code -Dmaven.test.skip}, it needs no report. Otherwise,
+ * under Maven, the tests must have run in the same build. Elsewhere, as after a Gradle test task
  * that was up to date, an earlier run counts if its classes and profile have not changed since.
  */
 public final class SparkPerfGate {
@@ -45,11 +47,24 @@ public final class SparkPerfGate {
               + " -Dsparkperf.pitfalls=fail.");
     }
     try {
-      System.out.println(BuildGate.ofThisJvm().judge());
+      System.out.println(verdict(BuildGate.ofThisJvm()));
     } catch (AssertionError | RefusedException verdict) {
       // The frames of the gate would only bury the message.
       verdict.setStackTrace(new StackTraceElement[0]);
       throw verdict;
+    }
+  }
+
+  /** Some tests may have run although Maven was told to skip them, and their findings count. */
+  private static String verdict(BuildGate gate) {
+    try {
+      return gate.judge();
+    } catch (RefusedException noReport) {
+      return Stream.of("skipTests", "maven.test.skip", "maven.test.skip.exec")
+          .filter(Boolean::getBoolean)
+          .findFirst()
+          .map(option -> "spark-perf: the gate is skipped with the tests, by " + option + ".")
+          .orElseThrow(() -> noReport);
     }
   }
 }
