@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.Site;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.model.Workload;
@@ -185,13 +186,18 @@ final class Format1Outcome implements Outcome {
     if (changes.isWorse(Change.Subject.LOST_BROADCAST, Optional.empty())) {
       verdict.remedy(Pitfall.MISSED_BROADCAST.remedy());
     }
+    // A finding's cause may lie in another line than the one that built its operator.
+    List<Site> found = added.stream().flatMap(finding -> finding.site().stream()).toList();
+    Set<Integer> explained = found.stream().map(site -> site.operator().id()).collect(toSet());
     return verdict
         .fact("accept", BaselineCheck.update())
+        .blameLines(added.stream().flatMap(finding -> finding.at().stream()))
         .blame(
             Stream.concat(
-                    added.stream().flatMap(finding -> finding.site().stream()),
+                    found.stream(),
                     work.shaped(Step.class).stream().filter(site -> isWorse(site.operator())))
-                .toList());
+                .toList(),
+            site -> site.line().filter(unused -> !explained.contains(site.operator().id())));
   }
 
   /**

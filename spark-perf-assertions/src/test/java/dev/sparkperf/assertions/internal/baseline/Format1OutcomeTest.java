@@ -4,8 +4,11 @@ import static dev.sparkperf.assertions.Verdicts.assertRefused;
 import static dev.sparkperf.assertions.internal.model.Exprs.column;
 import static dev.sparkperf.assertions.internal.model.Exprs.udfCall;
 import static dev.sparkperf.assertions.internal.model.Models.UNKNOWN;
+import static dev.sparkperf.assertions.internal.model.Models.action;
+import static dev.sparkperf.assertions.internal.model.Models.builtAt;
 import static dev.sparkperf.assertions.internal.model.Models.operator;
 import static dev.sparkperf.assertions.internal.model.Models.over;
+import static dev.sparkperf.assertions.internal.model.Models.run;
 import static dev.sparkperf.assertions.internal.model.Models.runOf;
 import static dev.sparkperf.assertions.internal.model.Models.scan;
 import static dev.sparkperf.assertions.internal.model.Plans.broadcastJoin;
@@ -18,6 +21,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Operator;
+import dev.sparkperf.assertions.internal.model.SourceLine;
 import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Workload;
 import dev.sparkperf.assertions.internal.pitfall.Pitfalls;
@@ -39,14 +43,17 @@ class Format1OutcomeTest {
   }
 
   private Result regression(Operator before, Operator after) {
-    Workload old = runOf(before);
+    return regression(runOf(before), runOf(after));
+  }
+
+  private Result regression(Workload old, Workload now) {
     TableNames names = TableNames.asIn(Baseline.parse("format 1\nspark 4\nsubject run\nend"), old);
     try {
       Files.writeString(baseline.file(), Format1Text.of(old, Pitfalls.find(old), names));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    Result result = baseline.judged(runOf(after), false);
+    Result result = baseline.judged(now, false);
     assertThat(result.outcome()).isEqualTo(Result.Outcome.FAILED);
     return result;
   }
@@ -140,6 +147,19 @@ class Format1OutcomeTest {
 
     assertThat(remedies(result)).hasSize(1).first().asString().startsWith("use repartition(1)");
     assertThat(blamed(result)).containsExactly("coalesce 1");
+  }
+
+  @Test
+  void namesTheLineOfANewFindingAndNotOfItsOperator() {
+    Operator rows =
+        builtAt(new SourceLine("shop", "Tables.java", 7, 0, 0), scan("orders").large().build());
+    Result result =
+        regression(
+            run(action(rows).named("save").build()),
+            run(action(rows).named("collect").atLine(31).build()));
+    assertThat(result.message()).contains("LARGE_COLLECT");
+    assertThat(result.at()).extracting(SourceLine::line).containsExactly(31);
+    assertThat(blamed(result)).singleElement().asString().startsWith("scan orders");
   }
 
   @Test
