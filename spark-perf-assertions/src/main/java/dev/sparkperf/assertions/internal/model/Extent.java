@@ -73,46 +73,23 @@ public record Extent(
   }
 
   public Extent with(Input input) {
-    return new Extent(
-        files,
-        partitions,
-        unsplittableFiles,
-        serial,
-        onlyPartition,
-        input,
-        whole,
-        skipping,
-        givenTasks);
+    return with(input, whole, skipping, givenTasks);
   }
 
   public Extent with(Whole whole) {
-    return new Extent(
-        files,
-        partitions,
-        unsplittableFiles,
-        serial,
-        onlyPartition,
-        input,
-        whole,
-        skipping,
-        givenTasks);
+    return with(input, whole, skipping, givenTasks);
   }
 
   public Extent with(Skipping skipping) {
+    return with(input, whole, skipping, givenTasks);
+  }
+
+  private Extent with(Input input, Whole whole, Skipping skipping, Count tasks) {
     return new Extent(
-        files,
-        partitions,
-        unsplittableFiles,
-        serial,
-        onlyPartition,
-        input,
-        whole,
-        skipping,
-        givenTasks);
+        files, partitions, unsplittableFiles, serial, onlyPartition, input, whole, skipping, tasks);
   }
 
   public Extent inTasks(Count tasks) {
-    return new Extent(
-        files, partitions, unsplittableFiles, serial, onlyPartition, input, whole, skipping, tasks);
+    return with(input, whole, skipping, tasks);
   }
 }

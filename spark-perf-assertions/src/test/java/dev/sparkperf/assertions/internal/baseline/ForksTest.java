@@ -3,12 +3,11 @@ package dev.sparkperf.assertions.internal.baseline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparkperf.assertions.RefusedException;
+import dev.sparkperf.assertions.internal.gate.RunningTest;
 import dev.sparkperf.assertions.internal.model.Models;
 import dev.sparkperf.assertions.internal.model.Sources;
 import dev.sparkperf.assertions.internal.model.Workload;
 import dev.sparkperf.assertions.internal.report.Report;
-import dev.sparkperf.assertions.internal.result.BaselineClaim;
-import dev.sparkperf.assertions.internal.result.ResultSink;
 import dev.sparkperf.assertions.internal.result.Settings;
 import dev.sparkperf.assertions.internal.result.TestContext;
 import dev.sparkperf.assertions.internal.result.TestId;
@@ -16,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,9 +30,12 @@ class ForksTest {
     int fork = Integer.parseInt(args[1]);
     Settings settings = new Recorder(Path.of(args[0])).settings(true);
     try (Report report = new Report(settings)) {
+      TestId id = new TestId("fork " + fork, "fork " + fork);
       TestContext test =
           new TestContext(
-              new TestId("fork " + fork, "fork " + fork), () -> settings, claimingIn(report));
+              id,
+              () -> settings,
+              RunningTest.container(id, () -> settings, report, Optional.empty()));
       Workload own = Models.runOf(Models.scan("table" + fork).large().build());
       for (int round = 0; round < ROUNDS; round++) {
         Recorder.judged(own, "team/fork" + fork, test);
@@ -45,15 +48,6 @@ class ForksTest {
         }
       }
     }
-  }
-
-  private static ResultSink claimingIn(Report report) {
-    return new Recorder.OnlyTest() {
-      @Override
-      public BaselineClaim claim(Path baseline, BaselineClaim own) {
-        return report.claim(baseline, own);
-      }
-    };
   }
 
   @Test

@@ -2,13 +2,11 @@ package dev.sparkperf.assertions.internal.baseline;
 
 import static dev.sparkperf.assertions.internal.result.Judge.verdict;
 
-import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.check.FixtureSize;
 import dev.sparkperf.assertions.internal.model.Workload;
 import dev.sparkperf.assertions.internal.pitfall.Accepted;
-import dev.sparkperf.assertions.internal.result.BaselineClaim;
+import dev.sparkperf.assertions.internal.result.NoReport;
 import dev.sparkperf.assertions.internal.result.Result;
-import dev.sparkperf.assertions.internal.result.ResultSink;
 import dev.sparkperf.assertions.internal.result.Settings;
 import dev.sparkperf.assertions.internal.result.TestContext;
 import dev.sparkperf.assertions.internal.result.TestId;
@@ -18,20 +16,6 @@ import java.util.Optional;
 
 /** Judges hand-built work against the baseline "job" in a folder. */
 record Recorder(Path folder) {
-  /** Lets every claim stand, as if no other test used the baseline. */
-  static class OnlyTest implements ResultSink {
-    @Override
-    public void record(Result result, Optional<Throwable> thrown) {}
-
-    @Override
-    public void ignore(Pitfall pitfall, Optional<String> table, String reason) {}
-
-    @Override
-    public BaselineClaim claim(Path baseline, BaselineClaim own) {
-      return own;
-    }
-  }
-
   Path file() {
     return folder.resolve("job.baseline");
   }
@@ -50,7 +34,7 @@ record Recorder(Path folder) {
     return judged(
         work,
         "job",
-        new TestContext(new TestId("test", "test"), () -> settings(update), new OnlyTest()));
+        new TestContext(new TestId("test", "test"), () -> settings(update), new NoReport()));
   }
 
   static Result judged(Workload work, String name, TestContext test) {
