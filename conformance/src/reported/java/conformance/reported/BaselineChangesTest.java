@@ -37,17 +37,9 @@ import org.junit.jupiter.api.io.TempDir;
 @SparkPerfTest
 class BaselineChangesTest {
   private enum Known {
-    FACTS(Set.of()),
-    SIZES(Set.of()),
-    NOTHING(Set.of("one output task"));
-
-    /** The changes that the baseline is known to judge wrongly. */
-    @SuppressWarnings("ImmutableEnumChecker") // It is a Set.of.
-    private final Set<String> misjudged;
-
-    Known(Set<String> misjudged) {
-      this.misjudged = misjudged;
-    }
+    FACTS,
+    SIZES,
+    NOTHING
   }
 
   private static final Map<String, Consumer<Rides>> HARMLESS = new LinkedHashMap<>();
@@ -162,7 +154,7 @@ class BaselineChangesTest {
         }
       }
     }
-    assertThat(misjudged).as(known.name()).isEqualTo(known.misjudged);
+    assertThat(misjudged).as(known.name()).isEmpty();
   }
 
   private RunAssert run(Consumer<Rides> change, Known known, SparkSession shared)

@@ -99,7 +99,7 @@ class BaselineCostsTest extends WithProfile {
     assertThat(baselines.file("job"))
         .content()
         .contains(
-            "format 2\n",
+            "format 3\n",
             "table sales size(4.277TB) rows(43800000000) partitions(1095)",
             "column sales customer_id ")
         .doesNotContain("never_read", "stores", "payload");

@@ -58,7 +58,7 @@ class BaselineTest extends WithSpark {
   void aFileOfEachFormatGuardsItsJobAndAnUpdateMovesItToTheLatest() throws IOException {
     RunAssert same = job();
     RunAssert worse = job(monthly(), "status <> 'x'", branches().hint("merge"));
-    for (String name : List.of("format-1", "format-1-rules", "format-2")) {
+    for (String name : List.of("format-1", "format-1-rules", "format-2", "format-3")) {
       Path stored = Path.of("src/test/resources/baselines", name + ".baseline");
       Files.copy(stored, baselines.file(name));
       same.matchesBaseline(name);
@@ -71,7 +71,7 @@ class BaselineTest extends WithSpark {
         assertThat(Files.mismatch(stored, baselines.file(name)) < 0 || round > 0).isTrue();
         BaselineFolder.updating(() -> same.matchesBaseline(name));
       }
-      assertThat(baselines.file(name)).content().contains("\nformat 2\n");
+      assertThat(baselines.file(name)).content().contains("\nformat 3\n");
     }
   }
 
@@ -271,7 +271,7 @@ class BaselineTest extends WithSpark {
                 text.replace("count actions", "<<<<<<< HEAD\n=======\n>>>>>>> main\ncount actions"),
             "cut off", text.substring(0, text.length() - 30),
             "empty", "",
-            "format version 3", text.replace("format 2", "format 3"),
+            "format version 4", text.replace("format 3", "format 4"),
             "10 MB", text + "\n".repeat(10 << 20),
             "at line 8", text.replace("count actions 1", "count actions one"),
             "has no \"reads\" line for monthly", text.replaceFirst("reads monthly.*", ""),

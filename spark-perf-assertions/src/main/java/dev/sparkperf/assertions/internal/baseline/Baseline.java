@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /** The lines of a baseline. A line in a query that ran several times appears once for each time. */
 record Baseline(String text, Map<Line, Long> lines) {
   /** The one that is written. All earlier ones are read. */
-  static final int FORMAT = 2;
+  static final int FORMAT = 3;
 
   /** Some lines that are no whole file. */
   static Baseline of(List<Line> lines) {

@@ -157,7 +157,9 @@ public final class BaselineCheck {
     // Two tests of one job may differ in the values that they filter by.
     String job =
         fresh.lines().entrySet().stream()
-            .filter(line -> !Set.of("job", "fixture").contains(line.getKey().keyword()))
+            .filter(
+                line ->
+                    !Set.of("job", "fixture", RddInput.KEYWORD).contains(line.getKey().keyword()))
             .map(Object::toString)
             .collect(joining("\n"));
     BaselineClaim standing =

@@ -2,6 +2,7 @@ package dev.sparkperf.assertions.internal.baseline;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.sparkperf.assertions.Pitfall;
 import dev.sparkperf.assertions.internal.model.Action;
 import dev.sparkperf.assertions.internal.model.Labels;
 import dev.sparkperf.assertions.internal.model.Operator;
@@ -22,15 +23,13 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Decides which costs and findings of a job are worse than in a baseline of format 2. */
+/** Decides which costs and findings of a job are worse than in a baseline of format 2 or later. */
 final class CostComparison {
   /**
    * A cost that has grown this many times more than an earlier one is no side effect of it. Reading
    * this many times as much explains all the rest.
    */
   private static final double LEADS = 3;
-
-  private static final long SPARKS_PARTITIONS = 200;
 
   private final Baseline old;
   private final Baseline now;
@@ -39,6 +38,7 @@ final class CostComparison {
   private final FixtureChange fixture;
   private final StepCauses causes;
   private final ReadCosts reads;
+  private final FunnelChanges funnels;
 
   /** The code asks for the same work, so only the fixture can have changed a count. */
   private final boolean sameJob;
@@ -60,18 +60,26 @@ final class CostComparison {
     fixture = new FixtureChange(old, now);
     causes = new StepCauses(old, job);
     reads = new ReadCosts(old, job, tolerance);
-    sameJob = old.all("job").equals(now.all("job")) && !Digests.isOpaque(job.job);
+    funnels = new FunnelChanges(old, job, tolerance);
+    sameJob =
+        hasSamePlans()
+            && !Digests.isOpaque(job.job)
+            && job.job.tables.keySet().stream()
+                .filter(table -> Digests.isQuery(job.job.scan(table)))
+                .allMatch(fixture::hasSameFilters);
+    compareFindings();
     reads.compare().ifPresent(differences::add);
     for (Cost cost : EnumSet.range(Cost.PAIRS, Cost.ACTIONS)) {
       List<Difference> ways =
           cost == Cost.ACTIONS
               ? List.of(actions())
-              : Stream.concat(Stream.of(inProduction(cost), onFixture(cost)), byForm(cost).stream())
+              : Stream.concat(
+                      Stream.of(inProduction(cost), onFixture(cost)),
+                      byForm(cost).or(() -> newFunnel(cost)).stream())
                   .toList();
       Difference.mostTelling(ways, job.sizes.hasSizes()).ifPresent(differences::add);
     }
     putTheMainOneFirst();
-    compareFindings();
   }
 
   boolean fails() {
@@ -230,6 +238,31 @@ final class CostComparison {
     return Optional.empty();
   }
 
+  boolean hasSamePlans() {
+    return old.all("job").equals(now.all("job"));
+  }
+
+  /** A new finding about the same says more. */
+  private Optional<Difference> newFunnel(Cost cost) {
+    Pitfall same = cost == Cost.COLLECTS ? Pitfall.LARGE_COLLECT : Pitfall.SINGLE_PARTITION;
+    return (cost == Cost.COLLECTS || cost == Cost.LARGEST_TASK)
+            && !hasSamePlans()
+            && !isWeighed()
+            && added.stream().noneMatch(finding -> finding.pitfall() == same)
+        ? funnels.added(cost)
+        : Optional.empty();
+  }
+
+  /** A funnel in a changed job, of which an older file cannot tell whether it is new. */
+  Optional<Funnel> funnelOfUnknownAge() {
+    return hasSamePlans() || isWeighed() ? Optional.empty() : funnels.unaccounted();
+  }
+
+  /** Whether Spark may plan the same code differently than it did for the baseline. */
+  boolean hasAnotherSetUp() {
+    return !fixture.isNone() || !old.value("spark").equals(now.value("spark"));
+  }
+
   private Optional<Difference> risen(
       Tally tally, Cost cost, String unit, Function<List<Site>, Difference.Cause> cause) {
     return Optional.of(tally)
@@ -261,7 +294,7 @@ final class CostComparison {
     }
     return causes
         .earlier(site)
-        .map(line -> line.number("into").orElse(SPARKS_PARTITIONS))
+        .map(line -> line.number("into").orElse(Tolerance.SPARKS_PARTITIONS))
         .filter(before -> tolerance.isExceeded(after, (double) before, 0))
         .map(
             before ->

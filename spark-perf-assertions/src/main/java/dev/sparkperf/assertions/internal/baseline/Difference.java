@@ -31,6 +31,8 @@ record Difference(
   static final String LASTING = "unevicted steps";
   static final String SHUFFLES = "shuffles";
   static final String PARTITIONS = "shuffle partitions";
+  static final String BOTTLENECKS = "bottlenecks";
+  static final String COLLECTS = "unbounded collects";
 
   /**
    * Why a cost changed.
@@ -80,6 +82,10 @@ record Difference(
       return "has " + text(after);
     } else if (unit.equals(PARTITIONS)) {
       return "shuffles into fewer partitions";
+    } else if (unit.equals(BOTTLENECKS)) {
+      return "does more of its work in few tasks";
+    } else if (unit.equals(COLLECTS)) {
+      return "collects rows that it did not collect before";
     } else if (cost == Cost.READS && !inProduction && (before < 1 || after <= before)) {
       return "reads a table of unknown size";
     } else if (before < 1) {
@@ -95,7 +101,8 @@ record Difference(
   /** Such as "420.0 GiB, was 4.6 GiB". */
   String figures() {
     String basis =
-        inProduction || Set.of(KEYS, LASTING, SHUFFLES, PARTITIONS).contains(unit)
+        inProduction
+                || Set.of(KEYS, LASTING, SHUFFLES, PARTITIONS, BOTTLENECKS, COLLECTS).contains(unit)
             ? ""
             : cost == Cost.READS && unit.equals(CostChange.BYTES)
                 ? " for each million rows of the table"

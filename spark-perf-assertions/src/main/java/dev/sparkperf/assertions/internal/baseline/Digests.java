@@ -29,9 +29,6 @@ import java.util.stream.Stream;
  * to give a string away.
  */
 final class Digests {
-  /** Stands for filters that no plan shows. */
-  static final String UNSEEN = "unseen";
-
   private static final int DEEPEST = 40;
 
   /** A few more projections are how a column is renamed. Many more are a loop. */
@@ -66,7 +63,7 @@ final class Digests {
     for (Site site : job.scans(table)) {
       Step.Scan scan = site.step(Step.Scan.class);
       if (isQuery(scan)) {
-        return UNSEEN;
+        parts.add(queryOf(scan.table()));
       } else if (!scan.prunedAtRunTime().isEmpty()) {
         return ofJob(job);
       }
@@ -96,7 +93,6 @@ final class Digests {
                       || operator.is(Step.Generate.class);
               return site.action().kind() == Action.Kind.RDD
                   || operator.isShuffleFor(Step.Cause.RDD)
-                  || (operator.step() instanceof Step.Scan scan && isQuery(scan))
                   || operator.step().state().isPresent()
                   || (operator.step() instanceof Step.Lambda lambda && !lambda.keepsRows())
                   || (picksRows && !operator.userCode().isEmpty());
@@ -106,6 +102,11 @@ final class Digests {
   /** Whether a database runs SQL text for this scan. */
   static boolean isQuery(Step.Scan scan) {
     return scan.table().kind() == Table.Kind.JDBC && scan.table().names().isEmpty();
+  }
+
+  /** The id of such a table ends with a hash of its text. */
+  private static String queryOf(Table table) {
+    return table.id().substring(table.id().lastIndexOf(' ') + 1);
   }
 
   /** How many files or folders the code names. A stream names those of its batch. */
@@ -228,7 +229,7 @@ final class Digests {
         + expression.args().stream().map(arg -> text(arg, withValues, depth - 1)).sorted().toList();
   }
 
-  private static String hash(Object parts) {
+  static String hash(Object parts) {
     return UUID.nameUUIDFromBytes(parts.toString().getBytes(UTF_8)).toString().substring(0, 5);
   }
 }

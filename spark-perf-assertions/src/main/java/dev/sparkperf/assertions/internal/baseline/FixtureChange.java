@@ -9,7 +9,8 @@ import java.util.stream.Stream;
 record FixtureChange(Baseline old, Baseline now) {
 
   boolean isNone() {
-    return common().allMatch(table -> size(old, table) == size(now, table));
+    return common().allMatch(table -> size(old, table) == size(now, table))
+        && RddInput.growth(old, now).orElse(1.0) == 1;
   }
 
   /** Whether both gave the job enough rows for their ratios to mean something. */
@@ -27,7 +28,7 @@ record FixtureChange(Baseline old, Baseline now) {
     Optional<String> main =
         common().max(Comparator.comparingDouble(table -> old.figure("fixture", table, "read")));
     if (main.isEmpty() || isNone()) {
-      return 1;
+      return RddInput.growth(old, now).orElse(1.0);
     }
     // Rows may have been added outside the job's filters, or only inside them.
     String table = main.get();
@@ -38,8 +39,7 @@ record FixtureChange(Baseline old, Baseline now) {
   }
 
   boolean hasSameFilters(String table) {
-    return filters(old, table).equals(filters(now, table))
-        && !filters(now, table).equals(Optional.of(Digests.UNSEEN));
+    return filters(old, table).equals(filters(now, table));
   }
 
   /** The rise of a count that is too small to mean anything. */

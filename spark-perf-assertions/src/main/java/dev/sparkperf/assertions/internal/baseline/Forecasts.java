@@ -222,6 +222,14 @@ final class Forecasts {
     return projection.hasHotKey(restated.copyOf(site));
   }
 
+  /** Whether the job, and not the test's session, puts all rows of a shuffle into one. */
+  boolean isGivenOnePartition(Step.Shuffle shuffle) {
+    return shuffle.partitions() == 1
+        && shuffle.cause() != Step.Cause.LIMIT
+        && shuffle.cause() != Step.Cause.RDD
+        && likely.isCountGiven(shuffle);
+  }
+
   /** The number of partitions, if the job's code or its own setting names it. */
   Count givenPartitions(Step.Shuffle shuffle) {
     return shuffle.cause() != Step.Cause.RDD

@@ -56,6 +56,18 @@ final class Format2Outcome implements Outcome {
               + BaselineCheck.update()
               + ".");
     }
+    if (main().isPresent() && compared.hasSamePlans() && RddInput.isUncounted(old, now())) {
+      throw new RefusedException(
+          "The job "
+              + main().get().clause()
+              + " ("
+              + main().get().figures()
+              + "), by a larger fixture or by a change inside its functions. Nothing tells which,"
+              + " since Spark does not count the rows of an RDD from parallelize. Read the fixture"
+              + " from a file or a Dataset. If the rise is meant, record the baseline again with "
+              + BaselineCheck.update()
+              + ".");
+    }
     for (String table : job.job.tables.keySet()) {
       if (FactLines.hasSize(old, table) && !FactLines.hasSize(now(), table)) {
         throw new RefusedException(
@@ -114,10 +126,28 @@ final class Format2Outcome implements Outcome {
                       + BaselineCheck.update()
                       + ".");
             });
+    Optional<String> funnel = funnelOfUnknownAge();
+    if (funnel.isPresent() && !compared.hasAnotherSetUp()) {
+      throw new RefusedException("The job has changed, and " + funnel.get() + ".");
+    }
     if (Tally.HIDDEN_SHUFFLES.in(now()) > Tally.HIDDEN_SHUFFLES.in(old)) {
       throw HiddenShuffles.refusal(
           job.counted(Tally.HIDDEN_SHUFFLES).stream().map(Site::operator).toList());
     }
+  }
+
+  private Optional<String> funnelOfUnknownAge() {
+    return compared
+        .funnelOfUnknownAge()
+        .map(
+            funnel ->
+                funnel.describe(job.job)
+                    + funnel.site().line().map(line -> " at " + line).orElse("")
+                    + ". A baseline of format "
+                    + old.format()
+                    + " does not say whether that is new. If it is meant, record the baseline again"
+                    + " with "
+                    + BaselineCheck.update());
   }
 
   @Override
@@ -135,6 +165,14 @@ final class Format2Outcome implements Outcome {
             verdict.notice(
                 "the job is as it was, but the fixture or the profile now shows "
                     + describe(finding)));
+    funnelOfUnknownAge().ifPresent(verdict::notice);
+    RddInput.growth(old, now())
+        .filter(growth -> tolerance.isExceeded(1, growth, 0))
+        .ifPresent(
+            unused ->
+                verdict.notice(
+                    "RDD code read more records from its files, which is taken for a larger"
+                        + " fixture"));
     if (!job.sizes.crossed().isEmpty()) {
       verdict.notice(
           Text.list(job.sizes.crossed())

@@ -124,6 +124,19 @@ final class Grammar {
             "shuffle", new Form(List.of(ANY), "by", "into", "carries")));
   }
 
+  private static final Map<String, Form> FORMAT_3 = new HashMap<>(FORMAT_2);
+
+  static {
+    FORMAT_3.put(
+        Funnel.KEYWORD,
+        new Form(
+            List.of(
+                oneOf(List.of(Funnel.ROWS, Funnel.GROUPS)),
+                oneOf(List.of(Funnel.TASKS, Funnel.DRIVER))),
+            "into"));
+    FORMAT_3.put(RddInput.KEYWORD, new Form(List.of(ANY), "read"));
+  }
+
   private Grammar() {}
 
   /**
@@ -131,7 +144,7 @@ final class Grammar {
    * cause.
    */
   static Line checked(Line line, int format) {
-    Form form = (format == 1 ? FORMAT_1 : FORMAT_2).get(line.keyword());
+    Form form = List.of(FORMAT_1, FORMAT_2, FORMAT_3).get(format - 1).get(line.keyword());
     if (form == null) {
       throw new IllegalArgumentException(
           "no line begins with \"" + Text.abbreviate(line.keyword(), 30) + "\"");
@@ -167,7 +180,8 @@ final class Grammar {
   /** What the line is about, if a file may have only one line about that. */
   static Optional<String> topic(Line line) {
     return switch (line.keyword()) {
-      case "format", "spark", "rules", "subject", "job" -> Optional.of(line.keyword());
+      case "format", "spark", "rules", "subject", "job", RddInput.KEYWORD ->
+          Optional.of(line.keyword());
       case "count",
           "table",
           "pitfall",

@@ -31,7 +31,9 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 
-/** A job's costs under the sizes of a baseline, as the text of format 2 and by operator. */
+/**
+ * A job's costs under the sizes of a baseline, as the text of the latest format and by operator.
+ */
 final class Measurement {
   final Subject job;
   final Yardstick sizes;
@@ -40,6 +42,7 @@ final class Measurement {
   final Forecasts planOnly;
 
   final List<Finding> findings;
+  final List<Funnel> funnels;
   final Baseline baseline;
 
   private final Forecasts informed;
@@ -55,6 +58,7 @@ final class Measurement {
     planOnly = new Forecasts(job, sizes, false);
     informed = job.work.executed() && sizes.hasSizes() ? new Forecasts(job, sizes, true) : planOnly;
     counts = new FixtureCounts(job, sizes, planOnly);
+    funnels = Funnel.in(job, sizes, planOnly);
     ruled = sizes.forRules();
     // A rule that came after the baseline was recorded cannot fail it.
     findings =
@@ -158,6 +162,8 @@ final class Measurement {
         .forEach((finding, count) -> out.add("finding " + finding + " " + count));
     section(out, "The same without the fixture's ratios", planOnlyCosts);
     section(out, "For each million rows of a table that has no production size", reads(false));
+    section(
+        out, "Steps that bring such a table together", funnels.stream().map(Funnel::line).toList());
     out.add("\n# The sizes that the job is compared under, until it is recorded again");
     facts.forEach(
         line ->
@@ -165,6 +171,7 @@ final class Measurement {
                 (line.words().size() > 1 && !line.keyword().equals("setting") ? "  " : "") + line));
     out.add("\n# On the fixture");
     job.tables.keySet().forEach(table -> out.add(fixture(table)));
+    RddInput.line(job).ifPresent(out::add);
     out.addAll(counted);
     return BaselineText.withQueries(
         out, job.once.userActions().stream().map(Action::planned), this::lines);

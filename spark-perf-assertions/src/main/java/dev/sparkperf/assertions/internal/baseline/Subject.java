@@ -146,10 +146,24 @@ final class Subject {
             site ->
                 site.operator().table().isStored()
                     ? FixtureSize.rows(site, Long.MAX_VALUE, counter)
-                    : site.step(Step.Scan.class).size().estimatedRows())
+                    : rowsInMemory(site))
         .filter(Count::isKnown)
         .findFirst()
         .orElse(Count.UNKNOWN);
+  }
+
+  /** An RDD has no estimate, but its scan skips no row unless something stops or repeats it. */
+  private static Count rowsInMemory(Site scan) {
+    Count estimate = scan.step(Step.Scan.class).size().estimatedRows();
+    boolean readWhole =
+        scan.operator().table().kind() == Table.Kind.RDD
+            && scan.action().kind() == Action.Kind.QUERY
+            && scan.plan().active(Step.Limit.class).isEmpty()
+            && scan.plan().active(Step.Shuffle.class).stream()
+                .noneMatch(
+                    shuffle ->
+                        shuffle.step(Step.Shuffle.class).partitioning() == Step.Partitioning.RANGE);
+    return !estimate.isKnown() && readWhole ? scan.operator().rows() : estimate;
   }
 
   /** The same, or the best guess at it. */

@@ -2,7 +2,7 @@ package dev.sparkperf.assertions.internal.baseline;
 
 import dev.sparkperf.assertions.internal.model.Labels;
 
-/** What the {@code count} lines of format 2 count. A stream counts with one micro-batch. */
+/** What the {@code count} lines count from format 2 on. A stream counts with one micro-batch. */
 enum Tally {
   ACTIONS,
   /** The actions whose rows come from a large table. */

@@ -42,6 +42,9 @@ public record Tolerance(double share) {
   /** What the name or the code from a new lookup table adds to it. */
   static final double LOOKUP_BYTES = 64;
 
+  /** How many partitions a shuffle has if nothing says otherwise. */
+  static final long SPARKS_PARTITIONS = 200;
+
   /** A smaller change is not worth showing. */
   private static final double NOTICEABLE = 0.05;
 

@@ -20,6 +20,8 @@ import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.model.Workload;
 import dev.sparkperf.assertions.internal.result.CostChange;
 import dev.sparkperf.assertions.internal.result.Result;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -163,15 +165,20 @@ class Format2OutcomeTest {
             Models.run(
                 Models.action(Plans.rddShuffle("reduceByKey", rows)).kind(Action.Kind.RDD).build());
     assertPasses(compared(job.apply(100), job.apply(120)));
-    assertThat(baseline.judged(job.apply(900), false).message())
-        .contains("900 rows on the fixture, was 100");
+    assertRefused(() -> baseline.judged(job.apply(900), false), "900 rows on the fixture, was 100");
   }
 
   @Test
-  void aDatabasesQueryIsHeldToItsRowsSinceItsTextIsNotSeen() {
+  void aDatabasesQueryIsHeldToItsRowsOnlyIfTheFileLacksItsHash() throws IOException {
     LongFunction<Workload> job =
         rows -> runOf(scan("ledger").from(Table.Kind.JDBC, "jdbc").large().rows(rows).build());
-    assertPasses(compared(job.apply(70), job.apply(80)));
+    assertPasses(compared(job.apply(70), job.apply(900)));
+    Files.writeString(
+        baseline.file(),
+        Files.readString(baseline.file())
+            .replace("format 3", "format 2")
+            .replaceFirst("filters\\(\\w+\\)", "filters(unseen)"));
+    assertPasses(baseline.judged(job.apply(80), false));
     assertThat(baseline.judged(job.apply(900), false).message())
         .contains("900 rows on the fixture, was 70");
   }
