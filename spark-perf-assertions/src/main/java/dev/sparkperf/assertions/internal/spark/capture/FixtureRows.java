@@ -16,15 +16,21 @@ import org.apache.hadoop.io.compress.CompressionCodecFactory;
 
 /** Counts the rows in a fixture's local files, with no job. */
 public final class FixtureRows {
+  /** Hadoop takes longer to read its defaults than a baseline's whole check does. */
+  private static final Configuration DEFAULTS = new Configuration();
+
+  static {
+    // Hadoop would hand this instance to the next session, in place of the one that it asks for.
+    DEFAULTS.setBoolean("fs.file.impl.disable.cache", true);
+  }
+
   private FixtureRows() {}
 
   /**
    * The most rows that the files can hold. Unknown if they are gone, or hold more than is enough.
    */
   public static Count upTo(long enough, String format, List<String> files) {
-    Configuration hadoop = new Configuration();
-    // Hadoop would hand this instance to the next session, in place of the one that it asks for.
-    hadoop.setBoolean("fs.file.impl.disable.cache", true);
+    Configuration hadoop = new Configuration(DEFAULTS);
     Footers footers = new Footers(hadoop);
     long lines = 0;
     try {
