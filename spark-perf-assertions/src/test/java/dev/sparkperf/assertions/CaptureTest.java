@@ -126,6 +126,31 @@ class CaptureTest extends WithSpark {
     assertThat(bounds(columns.get("part"))).map(Double::valueOf).containsExactly(0.0, 19.0);
   }
 
+  /** A table with dozens of columns is counted without whole-stage code. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void countsEveryRowOfATableWhoseValuesItThinsOut(boolean wholeStage) {
+    spark.conf().set("spark.sql.codegen.wholeStage", wholeStage);
+    String path = folder + "/readings";
+    spark
+        .range(0, 900_000, 1, 2)
+        .selectExpr(
+            "if(id % 4 = 0, null, id % 900) meter",
+            "cast(null AS STRING) nothing", "array(1, 2) pair")
+        .write()
+        .parquet(path);
+
+    TableFacts table = sample(path, Capture.Budget.DEFAULT);
+
+    assertThat(table.rows()).isEqualTo(Count.of(900_000));
+    ColumnFacts meter = table.columns().get("meter");
+    assertThat(meter.distinct()).isEqualTo(Count.of(675));
+    assertThat(meter.nulls().orElseThrow()).isCloseTo(0.25, withinPercentage(2));
+    assertThat(bounds(meter)).map(Double::valueOf).containsExactly(1.0, 899.0);
+    assertThat(table.columns().get("nothing").nulls()).hasValue(1);
+    assertThat(table.columns().get("pair").width()).hasValue(2);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"parquet", "orc"})
   void measuresNestedFieldsAndEveryType(String format) {

@@ -33,6 +33,7 @@ public final class Capture {
       throw new RefusedException("Give the name or the path of at least one table to capture.");
     }
     TableResolver resolver = new TableResolver(spark);
+    SparkSession counting = ValueCounts.session(spark);
     // All are opened first, so that a misspelt last name costs no work on the others.
     Map<String, StoredTable> opened = new LinkedHashMap<>();
     for (Map.Entry<String, String> named : names(tables).entrySet()) {
@@ -43,6 +44,7 @@ public final class Capture {
               given,
               () ->
                   new StoredTable(
+                      counting,
                       isPath(given) ? PathTable.open(spark, given) : spark.table(given),
                       resolver)));
     }

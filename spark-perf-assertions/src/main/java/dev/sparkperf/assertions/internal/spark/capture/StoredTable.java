@@ -34,11 +34,14 @@ final class StoredTable {
   private static final int BITS_OF_A_SIZE = 60;
 
   private final SparkSession spark;
+  private final SparkSession reading;
   private final LogicalPlan leaf;
   private final Table table;
   private final List<Field> fields;
 
-  StoredTable(Dataset<Row> named, TableResolver resolver) {
+  /** Rows are read in the session {@code reading}. Catalogs are asked in the user's own. */
+  StoredTable(SparkSession reading, Dataset<Row> named, TableResolver resolver) {
+    this.reading = reading;
     spark = named.sparkSession();
     List<LogicalPlan> leaves = LogicalPlans.sources(named.queryExecution().analyzed());
     long tables = leaves.stream().map(one -> resolver.of(one).id()).distinct().count();
@@ -54,7 +57,7 @@ final class StoredTable {
 
   /** All its rows and columns, whatever a view leaves out: a test's scan is of the table too. */
   Dataset<Row> rows() {
-    return singleton(Storage.Datasets.class).ofRows(spark, leaf);
+    return singleton(Storage.Datasets.class).ofRows(reading, leaf);
   }
 
   List<Field> fields() {
@@ -64,7 +67,7 @@ final class StoredTable {
   Optional<JdbcTable> jdbc() {
     return v1().or(this::v2)
         .flatMap(source -> viewIf(source, Source.Jdbc.class))
-        .map(jdbc -> new JdbcTable(spark, (JDBCOptions) Views.target(jdbc.jdbcOptions())));
+        .map(jdbc -> new JdbcTable(reading, (JDBCOptions) Views.target(jdbc.jdbcOptions())));
   }
 
   Inventory inventory() {

@@ -3,14 +3,18 @@ package dev.sparkperf.assertions.internal.spark.capture;
 import static java.util.stream.Collectors.joining;
 import static org.apache.spark.sql.functions.expr;
 
+import dev.sparkperf.assertions.internal.spark.compat.Session;
+import dev.sparkperf.assertions.internal.spark.compat.Views;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * Counts the values of all fields in one pass over a sample, with a shuffle of bounded size.
@@ -29,6 +33,9 @@ final class ValueCounts {
   /** A value in this many blocks is taken to be as common outside the sample as in it. */
   private static final int WIDESPREAD = 5;
 
+  /** In bytes. The JVM only interprets a longer method, which is many times slower. */
+  private static final long LONGEST_COMPILED_METHOD = 8000;
+
   /** Stands for the row itself. Its one value is always followed, so all rows are counted. */
   private static final int ROW = -1;
 
@@ -42,6 +49,15 @@ final class ValueCounts {
     this.fields = fields;
     long picked = Math.min(PICKED_ROWS, PICKED_VALUES / Math.max(1, fields.size()));
     this.thinning = Math.max(1, (long) Math.ceil(expectedRows / picked));
+  }
+
+  /** A copy of the session that suits these queries. The user's own stays as it is. */
+  static SparkSession session(SparkSession spark) {
+    SparkSession copy = Views.view(spark, Session.Classic.class).cloneSession();
+    // Spark puts the code for all columns into one method. Above this limit it runs each operator
+    // alone instead, in short methods.
+    copy.conf().set("spark.sql.codegen.hugeMethodLimit", LONGEST_COMPILED_METHOD);
+    return copy;
   }
 
   static Result of(Sample sample, List<Field> fields, double expectedRows) {
@@ -74,17 +90,35 @@ final class ValueCounts {
                 IntStream.range(0, fields.size())
                     .mapToObj(i -> fields.get(i).in(renamed).as("v" + i)))
             .toArray(Column[]::new);
+    // As a constant, it lets the optimizer drop all that follows from it.
+    String picked = thinning == 1 ? "true" : "xxhash64(row) % " + thinning + " = 0";
+    String[] hashes = forEachField("*", i -> hash(i) + " AS h" + i).toArray(String[]::new);
+    String remainders = forEachField("1L", i -> "h" + i + " % " + thinning).collect(joining(", "));
+    String row = cell(ROW, "0L", "null", "null");
     String cells =
-        Stream.concat(
-                Stream.of(cell(ROW, "0L", "null", "null")),
-                IntStream.range(0, fields.size()).mapToObj(this::cell))
+        forEachField(
+                row, i -> "if(picked OR h%s %% %s = 0, %s, null)".formatted(i, thinning, cell(i)))
             .collect(joining(", "));
+    // Most rows of a large table have no such value, and then cost no more than their hashes.
     return table
         .toDF(renamed)
         .select(values)
-        .selectExpr("*", "xxhash64(row) % " + thinning + " = 0 AS picked")
-        .selectExpr("row", "picked", "inline(array(" + cells + "))")
-        .where("picked OR hash % " + thinning + " = 0");
+        .selectExpr(hashes)
+        .selectExpr("*", picked + " AS picked")
+        .selectExpr("*", "picked OR array_contains(array(" + remainders + "), 0L) AS wanted")
+        .selectExpr(
+            "row", "picked", "inline(if(wanted, array(%s), array(%s)))".formatted(cells, row))
+        .where("field IS NOT NULL");
+  }
+
+  private Stream<String> forEachField(String first, IntFunction<String> sql) {
+    return Stream.concat(Stream.of(first), IntStream.range(0, fields.size()).mapToObj(sql));
+  }
+
+  private String hash(int index) {
+    String value = "v" + index;
+    return "if(%s IS NULL, null, %s)"
+        .formatted(value, fields.get(index).isKey() ? "xxhash64(" + value + ")" : "1L");
   }
 
   private String cell(int index) {
@@ -93,8 +127,7 @@ final class ValueCounts {
     String width = field.isBytes() ? "octet_length(" + value + ")" : "null";
     return cell(
         index,
-        "if(%s IS NULL, null, %s)"
-            .formatted(value, field.isKey() ? "xxhash64(" + value + ")" : "1L"),
+        "h" + index,
         field.numberSql(value).orElse("null"),
         field.isCollection() ? "size(" + value + ")" : width);
   }

@@ -25,6 +25,8 @@ public final class Session {
 
     SharedState sharedState();
 
+    SparkSession cloneSession();
+
     @ViewOf.Since(Provider.SPARK_4_0)
     Optional<List<String>> getTags();
 
