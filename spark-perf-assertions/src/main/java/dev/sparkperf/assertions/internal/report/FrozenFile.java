@@ -33,6 +33,7 @@ record FrozenFile(List<String> head, List<Entry> entries, List<String> tail) {
 
   private static final int FORMAT = 1;
   private static final Pattern FORMAT_LINE = Pattern.compile("format\\h+(\\d{1,9})");
+  private static final Pattern GAP = Pattern.compile("[\\p{Cc}\\p{Cs}\\h\\v|]+");
   private static final Pattern ENTRY =
       Pattern.compile("([A-Z_]+)\\h*\\|\\h*([0-9a-f]{16})\\h*\\|([^|]*)\\|([^|]*)\\|(.+)");
 
@@ -75,7 +76,7 @@ record FrozenFile(List<String> head, List<Entry> entries, List<String> tail) {
 
   /** A name as the file holds it. */
   static String field(String name) {
-    String text = name.replaceAll("[\\p{Cc}\\p{Cs}\\h\\v|]+", " ").strip();
+    String text = GAP.matcher(name).replaceAll(" ").strip();
     return text.isEmpty() ? "-" : text;
   }
 

@@ -1,6 +1,7 @@
 package dev.sparkperf.assertions.internal.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.sparkperf.assertions.internal.result.AtomicFiles;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -225,7 +227,8 @@ final class Journal {
 
   /** Whether a test of this run has claimed a baseline. Unit tests count for integration tests. */
   Predicate<Path> claimed() throws IOException {
-    List<Path> names = locked(() -> files(runs, CLAIM)).stream().map(Path::getFileName).toList();
+    Set<Path> names =
+        locked(() -> files(runs, CLAIM)).stream().map(Path::getFileName).collect(toSet());
     return baseline -> names.contains(Path.of(claimName(baseline)));
   }
 

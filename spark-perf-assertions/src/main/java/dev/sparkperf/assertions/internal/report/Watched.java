@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /**
  * What watching found in a whole run.
@@ -79,25 +78,30 @@ public record Watched(
    * frozen stays apart from one that is new.
    */
   public Watched byLine() {
-    Map<List<Object>, Reached> merged = new LinkedHashMap<>();
-    for (Reached reached : findings) {
-      Result.Finding finding = reached.finding;
-      SourceLine at = finding.at();
-      // One line may pass many statements of SQL.
-      Object mistake = at == null || at.sqlLine() > 0 ? Place.of(finding) : at;
-      merged.merge(
-          List.of(finding.pitfall(), mistake, finding.ignoredBecause()),
-          reached,
-          (costliest, other) ->
-              new Reached(
-                  costliest.finding,
-                  Stream.concat(costliest.tests.stream(), other.tests.stream())
-                      .distinct()
-                      .sorted()
-                      .toList(),
-                  costliest.example));
-    }
-    return new Watched(tests, queries, List.copyOf(merged.values()), notJudged, fixtures, faults);
+    List<Reached> merged =
+        findings.stream()
+            .collect(groupingBy(reached -> mistake(reached.finding), LinkedHashMap::new, toList()))
+            .values()
+            .stream()
+            .map(
+                same ->
+                    new Reached(
+                        same.get(0).finding,
+                        same.stream()
+                            .flatMap(reached -> reached.tests.stream())
+                            .distinct()
+                            .sorted()
+                            .toList(),
+                        same.get(0).example))
+            .toList();
+    return new Watched(tests, queries, merged, notJudged, fixtures, faults);
+  }
+
+  private static List<Object> mistake(Result.Finding finding) {
+    SourceLine at = finding.at();
+    // One line may pass many statements of SQL.
+    Object place = at == null || at.sqlLine() > 0 ? Place.of(finding) : at;
+    return List.of(finding.pitfall(), place, finding.ignoredBecause());
   }
 
   /** A part with no query only says that the test had run none of production code by then. */
