@@ -12,7 +12,10 @@ public final class Text {
   private Text() {}
 
   public static String number(long value) {
-    return String.format(Locale.ROOT, "%,d", value);
+    // A report has a million of these, most of them small, and String.format is slow.
+    return value >= 0 && value < 1000
+        ? Long.toString(value)
+        : String.format(Locale.ROOT, "%,d", value);
   }
 
   /** "1 row", "2,000 rows". */

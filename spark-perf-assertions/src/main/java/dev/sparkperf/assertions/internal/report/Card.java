@@ -3,6 +3,7 @@ package dev.sparkperf.assertions.internal.report;
 import static j2html.TagCreator.a;
 import static j2html.TagCreator.details;
 import static j2html.TagCreator.noscript;
+import static j2html.TagCreator.rawHtml;
 import static j2html.TagCreator.summary;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -29,6 +30,12 @@ record Card(
     boolean open,
     DomContent title,
     DomContent body) {
+  /** As text, a card takes a fraction of the memory that its tags do. */
+  Card {
+    title = rawHtml(title.render());
+    body = rawHtml(body.render());
+  }
+
   /** The filter's chips, in their order. */
   enum Kind {
     FAILED("Failed"),

@@ -3,12 +3,15 @@ package dev.sparkperf.assertions.internal.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreType;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sparkperf.assertions.internal.model.Redaction;
 import dev.sparkperf.assertions.internal.result.AtomicFiles;
+import dev.sparkperf.assertions.internal.result.AtomicFiles.Content;
 import dev.sparkperf.assertions.internal.result.Result;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,7 +44,7 @@ final class ReportFiles {
   }
 
   static Suite write(Suite suite, Path folder, Repository repository) throws IOException {
-    List<Optional<String>> texts = texts(suite, folder, repository);
+    List<Optional<Content>> texts = texts(suite, folder, repository);
     for (int i = 0; i < NAMES.size(); i++) {
       Path file = folder.resolve(NAMES.get(i));
       if (texts.get(i).isPresent()) {
@@ -58,21 +61,22 @@ final class ReportFiles {
     TestEntry entry =
         new TestEntry("", "", TestEntry.Outcome.FAILED, "", 0, 1, List.of(Result.refusal("", "")));
     try {
-      texts(
-          Suite.of(List.of(JSON.readValue(line(entry), TestEntry.class))),
-          Path.of(""),
-          Repository.ofThisJvm());
+      Suite suite = Suite.of(List.of(JSON.readValue(line(entry), TestEntry.class)));
+      for (Optional<Content> text : texts(suite, Path.of(""), Repository.ofThisJvm())) {
+        if (text.isPresent()) {
+          text.get().writeTo(Writer.nullWriter());
+        }
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private static List<Optional<String>> texts(Suite suite, Path folder, Repository repository)
-      throws IOException {
+  private static List<Optional<Content>> texts(Suite suite, Path folder, Repository repository) {
     Trends trends = new Trends(suite);
     return List.of(
-        Optional.of(HtmlReport.of(suite)),
-        Optional.of(MarkdownSummary.of(suite, repository.moduleName())),
+        Optional.of(out -> out.write(HtmlReport.of(suite))),
+        Optional.of(out -> out.write(MarkdownSummary.of(suite, repository.moduleName()))),
         Optional.of(json(Sarif.of(suite, repository, folder))),
         Optional.of(json(suite)),
         trend(trends.counts()),
@@ -83,15 +87,18 @@ final class ReportFiles {
   }
 
   /** github-action-benchmark throws on a file that has no entries. */
-  private static Optional<String> trend(List<Trends.Point> points) throws IOException {
+  private static Optional<Content> trend(List<Trends.Point> points) {
     return points.isEmpty() ? Optional.empty() : Optional.of(json(points));
   }
 
   static byte[] line(Object value) throws IOException {
-    return json(value).getBytes(UTF_8);
+    return (JSON.writeValueAsString(value) + "\n").getBytes(UTF_8);
   }
 
-  private static String json(Object value) throws IOException {
-    return JSON.writeValueAsString(value) + "\n";
+  private static Content json(Object value) {
+    return out -> {
+      JSON.writer().without(JsonGenerator.Feature.AUTO_CLOSE_TARGET).writeValue(out, value);
+      out.write('\n');
+    };
   }
 }
