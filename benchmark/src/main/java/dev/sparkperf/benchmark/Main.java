@@ -20,7 +20,8 @@ public final class Main {
           "suite",
           "tenfold",
           "watch",
-          "watch1000");
+          "watch1000",
+          "features");
 
   private Main() {}
 
@@ -54,6 +55,8 @@ public final class Main {
       case "tenfold" -> SuiteCost.tenfold();
       case "watch" -> WatchCost.run(args[1]);
       case "watch1000" -> WatchCost.tenfold();
+      case "features" -> Features.run(args[1]);
+      case "features-fork" -> ReportCost.inFork(args[1]);
       default -> throw new IllegalArgumentException("The parts are " + PARTS + ".");
     }
     System.exit(0);
