@@ -6,20 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparkperf.assertions.SparkRun;
 import dev.sparkperf.junit.AssumeSize;
-import dev.sparkperf.junit.SparkPerfTest;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
-@EnabledIfSystemProperty(named = "format", matches = "iceberg")
-@SparkPerfTest(
-    conf = {
-      "spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-      "spark.sql.catalog.lake=org.apache.iceberg.spark.SparkCatalog",
-      "spark.sql.catalog.lake.type=hadoop",
-      "spark.sql.catalog.lake.warehouse=target/lake",
-      "spark.sql.defaultCatalog=lake"
-    })
+@OnIceberg
 class IcebergOwnWorkTest extends OwnWork {
   IcebergOwnWorkTest() {
     super("iceberg");

@@ -4,22 +4,12 @@ import static conformance.suite.Fixture.fails;
 import static dev.sparkperf.assertions.SparkPerfAssertions.assertThatPlan;
 
 import dev.sparkperf.assertions.PlanAssert;
-import dev.sparkperf.junit.SparkPerfTest;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
-@EnabledIfSystemProperty(named = "format", matches = "iceberg")
-@SparkPerfTest(
-    conf = {
-      "spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-      "spark.sql.catalog.lake=org.apache.iceberg.spark.SparkCatalog",
-      "spark.sql.catalog.lake.type=hadoop",
-      "spark.sql.catalog.lake.warehouse=target/lake",
-      "spark.sql.defaultCatalog=lake"
-    })
+@OnIceberg
 class IcebergTest extends TableFormat {
   IcebergTest() {
     super("iceberg");
