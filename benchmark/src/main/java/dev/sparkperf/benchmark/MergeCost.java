@@ -24,7 +24,7 @@ final class MergeCost {
                 List.of(List.of(Pipelines.WithDelta.EXTENSION, Pipelines.WithDelta.CATALOG))),
             true);
     Features.time(
-        "rewritesFilesAtMost, files rewritten",
+        "rewritesFilesAtMost, files in the table",
         2,
         40,
         files -> {
@@ -36,9 +36,9 @@ final class MergeCost {
                   spark,
                   () ->
                       spark.sql(
-                          "MERGE INTO delta.`%s` t USING range(0, 1000, 5) s ON t.id = s.id"
+                          "MERGE INTO delta.`%s` t USING (SELECT id FROM range(0, 1000, 5)) s"
                                   .formatted(path)
-                              + " WHEN MATCHED THEN DELETE"));
+                              + " ON t.id = s.id WHEN MATCHED THEN DELETE"));
           return () -> assertThatRun(run).rewritesFilesAtMost(name, files);
         });
   }
