@@ -151,6 +151,25 @@ public final class Jobs {
     return sales.dropDuplicates("sale_id"); // once
   }
 
+  public static void set(SparkSession spark, String key, String value) {
+    spark.conf().set(key, value);
+  }
+
+  public static void setInSql(SparkSession spark, String key, String value) {
+    spark.sql("SET " + key + " = " + value);
+  }
+
+  public static Dataset<Row> withCities(Dataset<Row> sales, Dataset<Row> stores) {
+    return sales.join(stores, "store_id"); // withCities
+  }
+
+  public static void countedBesideACache(Dataset<Row> sales, Dataset<Row> stores) {
+    Dataset<Row> cities = stores.select("store_id", "city").cache();
+    Dataset<Row> spent = sales.groupBy("customer_id", "store_id").agg(sum("amount").as("spent"));
+    spent.count(); // countedBesideACache
+    spent.join(cities, "store_id").write().format("noop").mode("overwrite").save();
+  }
+
   public static Dataset<Row> failing(Dataset<Row> sales) {
     return numbered(sales).withColumn("x", expr("raise_error('no')"));
   }

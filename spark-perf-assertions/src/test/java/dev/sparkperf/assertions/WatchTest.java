@@ -18,14 +18,17 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -52,6 +55,7 @@ class WatchTest extends WithSpark {
   private static final AtomicInteger CALLS = new AtomicInteger();
 
   private final List<WatchedTest> parts = new CopyOnWriteArrayList<>();
+  private Executor judging;
   private SuiteWatch watch;
   private SparkSession own;
 
@@ -78,7 +82,7 @@ class WatchTest extends WithSpark {
     watch =
         new SuiteWatch(
             ProfileFile.read(Path.of("src/test/resources/profiles/watched.yaml")),
-            Runnable::run,
+            task -> judging.execute(task),
             parts::add);
     SparkSession shared = SparkSession.getDefaultSession().get();
     SparkSession.clearActiveSession();
@@ -111,6 +115,7 @@ class WatchTest extends WithSpark {
     spark = own.newSession();
     SparkSession.setActiveSession(spark);
     parts.clear();
+    judging = Runnable::run;
   }
 
   @AfterEach
@@ -241,7 +246,7 @@ class WatchTest extends WithSpark {
 
   @Test
   void aJobThatDiffersOnlyInAnArgumentIsPlannedAnew() {
-    for (int partitions : List.of(4000, 4000, 1)) {
+    for (int partitions : List.of(4000, 4000, 4001, 4002, 4003, 4004, 1)) {
       Jobs.spread(sales(), partitions).first();
       assertThat(findings()).hasSize(partitions == 1 ? 1 : 0);
     }
@@ -354,6 +359,71 @@ class WatchTest extends WithSpark {
   }
 
   @Test
+  void aCacheOfAnotherTableMendsNothing() {
+    Jobs.countedBesideACache(sales(), stores());
+
+    assertOnly(Pitfall.REPEATED_COMPUTATION, "countedBesideACache");
+  }
+
+  @Test
+  void aSettingOfTheJobsHoldsEvenIfTheTestHadItToo() {
+    Dataset<Row> sales = sales();
+    Jobs.set(spark, BROADCAST_THRESHOLD, "-1");
+    Jobs.withCities(sales, stores()).count();
+
+    assertOnly(Pitfall.MISSED_BROADCAST, "withCities");
+  }
+
+  @Test
+  void aSettingOfTheJobsHoldsFromBeforeTheFirstDataset() {
+    Jobs.set(spark, "spark.sql.shuffle.partitions", "2");
+    Jobs.numberedByCustomer(sales()).count();
+
+    assertThat(findings()).singleElement().asString().startsWith("LARGE_TASK Jobs.java");
+  }
+
+  @Test
+  void aSettingInTheJobsSqlHoldsUntilTheTestSetsItsOwn() {
+    Jobs.setInSql(spark, BROADCAST_THRESHOLD, "-1");
+    Jobs.withCities(sales(), stores()).count();
+    assertOnly(Pitfall.MISSED_BROADCAST, "withCities");
+
+    parts.clear();
+    spark.conf().set(BROADCAST_THRESHOLD, "-1");
+    Jobs.totals(sales(), stores()).count();
+    assertJudgedHealthy();
+  }
+
+  @Test
+  void aSettingThatTheJobPutsBackIsTheTestsAgain() {
+    Dataset<Row> sales = sales();
+    Jobs.set(spark, BROADCAST_THRESHOLD, "20MB");
+    Jobs.set(spark, BROADCAST_THRESHOLD, "-1");
+    Jobs.withCities(sales, stores()).count();
+
+    assertJudgedHealthy();
+  }
+
+  @Test
+  void judgesLaterWhatTheTestHasChangedOrDeletedByThen(@TempDir Path folder) throws IOException {
+    List<Runnable> later = new ArrayList<>();
+    judging = later::add;
+    Path files = folder.resolve("sales");
+    sales().write().parquet(files.toString());
+    Jobs.numberedFrom(spark, files.toString()).count();
+    Jobs.merged(sales(), stores()).count();
+    Jobs.withCities(sales(), stores()).count();
+    Jobs.set(spark, BROADCAST_THRESHOLD, "-1");
+    FileUtils.deleteDirectory(files.toFile());
+    later.forEach(Runnable::run);
+
+    assertThat(findings())
+        .containsExactlyInAnyOrder(
+            "SINGLE_PARTITION Jobs.java:" + lineOf("numbered"),
+            "MISSED_BROADCAST Jobs.java:" + lineOf("merged"));
+  }
+
+  @Test
   void findsALoopInTheJob() {
     sales().createOrReplaceTempView("sales");
     Jobs.perStore(spark);
@@ -373,12 +443,17 @@ class WatchTest extends WithSpark {
         .containsExactly("by its name");
   }
 
-  @Test
-  void sqlThatTheTestRunsOverATableIsAJob() {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT rank() OVER (ORDER BY amount) FROM sales",
+        "WITH paid AS (SELECT * FROM sales) SELECT rank() OVER (ORDER BY amount) FROM paid"
+      })
+  void sqlThatTheTestRunsOverATableIsAJob(String query) {
     spark
         .sql("SELECT * FROM VALUES (1, 2), (3, 4) t(sale_id, amount)")
         .createOrReplaceTempView("sales");
-    spark.sql("SELECT rank() OVER (ORDER BY amount) FROM sales").count();
+    spark.sql(query).count();
 
     assertThat(findings())
         .singleElement()

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Applies every rule, and reports all findings at once. */
@@ -41,19 +42,21 @@ public final class Pitfalls {
 
   /** The same by the rules of an earlier edition. */
   public static List<Finding> find(Workload work, int edition) {
-    return search(work, new Scale(work), edition).stream()
+    return search(work, new Scale(work), edition, UnaryOperator.identity()).stream()
         .filter(finding -> finding.doubt().isEmpty())
         .toList();
   }
 
-  /** With those that are undecided. */
-  static List<Finding> search(Workload work, Scale scale, int edition) {
+  /** With those that are still undecided after {@code deciding}. */
+  static List<Finding> search(
+      Workload work, Scale scale, int edition, UnaryOperator<Finding> deciding) {
     Workload job =
         work.with(work.actions().stream().filter(action -> !action.origin().isUpkeep()).toList());
     List<Finding> all =
         RULES.stream()
             .filter(rule -> rule.edition() <= edition)
             .flatMap(rule -> rule.find(rule.judgesUpkeep() ? work : job, scale))
+            .map(deciding)
             .toList();
     return Causes.distinct(Causes.mendable(all)).stream()
         .sorted(Comparator.comparingDouble(finding -> -finding.bytes()))
@@ -75,7 +78,7 @@ public final class Pitfalls {
     Scale scale = new Scale(work);
     Function<Finding, Optional<String>> excuse =
         finding -> accepted.reasonFor(finding, work.conditions().caseSensitive());
-    List<Finding> searched = search(work, scale, Rule.EDITION);
+    List<Finding> searched = search(work, scale, Rule.EDITION, UnaryOperator.identity());
     List<Finding> all = searched.stream().filter(finding -> finding.doubt().isEmpty()).toList();
     List<Finding> counted =
         all.stream().filter(finding -> excuse.apply(finding).isEmpty()).toList();

@@ -52,22 +52,21 @@ public final class WatchedPitfalls {
    * Applies the rules.
    *
    * @param isJobs whether a line is the job's, and not the test's
-   * @param cached whether the job reads a cache
+   * @param cached the names of the tables that the job reads through a cache
    * @param unsized the names of the fixtures that have no size
    */
   public WatchedPitfalls(
-      Workload work, Predicate<SourceLine> isJobs, boolean cached, Set<String> unsized) {
+      Workload work, Predicate<SourceLine> isJobs, Set<String> cached, Set<String> unsized) {
     this.isJobs = isJobs;
     scale = new Scale(work);
     boolean stream = !work.microBatches().isEmpty();
     findings =
-        Causes.distinct(
-                Pitfalls.search(work, scale, Rule.EDITION).stream()
-                    .map(finding -> WideMargin.decide(finding, scale))
-                    .toList())
+        Pitfalls.search(work, scale, Rule.EDITION, finding -> WideMargin.decide(finding, scale))
             .stream()
             .filter(finding -> !stream || isSureOfState(finding))
-            .filter(finding -> !cached || !MENDED_BY_A_CACHE.contains(finding.pitfall()))
+            .filter(
+                finding ->
+                    !MENDED_BY_A_CACHE.contains(finding.pitfall()) || !mayRead(finding, cached))
             .filter(
                 finding ->
                     !NEED_EVERY_SIZE.contains(finding.pitfall())
@@ -75,6 +74,13 @@ public final class WatchedPitfalls {
                             .allMatch(table -> Collections.disjoint(table.names(), unsized)))
             .flatMap(finding -> inTheJob(finding).stream())
             .toList();
+  }
+
+  private static boolean mayRead(Finding finding, Set<String> tables) {
+    return !tables.isEmpty()
+        && (finding.tables().isEmpty()
+            || finding.tables().stream()
+                .anyMatch(table -> !Collections.disjoint(table.names(), tables)));
   }
 
   /**

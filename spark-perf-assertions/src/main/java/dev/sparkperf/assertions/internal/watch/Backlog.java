@@ -11,39 +11,45 @@ import java.util.concurrent.TimeUnit;
  */
 final class Backlog implements Executor {
   private static final int MOST_WAITING = 16;
-  private static final long SECONDS_TO_FINISH = 10;
+  private static final long SECONDS_FOR_ROOM = 10;
+
+  /** Under the 30 seconds after which Surefire kills a JVM that is ending. */
+  private static final long SECONDS_TO_FINISH = 25;
 
   private final Semaphore room = new Semaphore(MOST_WAITING);
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(
           tasks -> {
             // It must not inherit a test's session or Spark's properties.
-            Thread own = new Thread(null, tasks, "spark-perf-rules", 0, false);
+            Thread own = new Thread(null, tasks, "spark-perf-watching", 0, false);
             own.setDaemon(true);
             return own;
           });
 
   @Override
   public void execute(Runnable task) {
-    room.acquireUninterruptibly();
+    // The test may hold a lock that a task waits for, so it must not wait for ever.
+    boolean hasRoom = takes(room, SECONDS_FOR_ROOM);
     thread.execute(
         () -> {
           try {
             task.run();
           } finally {
-            room.release();
+            room.release(hasRoom ? 1 : 0);
           }
         });
   }
 
   /** Whether all tasks so far have ended in time. */
   boolean finish() {
+    Semaphore ended = new Semaphore(0);
+    thread.execute(ended::release);
+    return takes(ended, SECONDS_TO_FINISH);
+  }
+
+  private static boolean takes(Semaphore permits, long seconds) {
     try {
-      boolean ended = room.tryAcquire(MOST_WAITING, SECONDS_TO_FINISH, TimeUnit.SECONDS);
-      if (ended) {
-        room.release(MOST_WAITING);
-      }
-      return ended;
+      return permits.tryAcquire(seconds, TimeUnit.SECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return false;

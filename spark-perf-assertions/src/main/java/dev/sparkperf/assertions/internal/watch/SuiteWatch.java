@@ -13,6 +13,7 @@ import dev.sparkperf.assertions.internal.result.Settings;
 import dev.sparkperf.assertions.internal.result.TestId;
 import dev.sparkperf.assertions.internal.spark.events.QueryTap;
 import dev.sparkperf.assertions.internal.spark.events.SeenQuery;
+import dev.sparkperf.assertions.internal.spark.events.SeenSetting;
 import dev.sparkperf.assertions.internal.spark.lines.LineTags;
 import dev.sparkperf.assertions.internal.spark.session.FailureText;
 import dev.sparkperf.assertions.internal.spark.session.Secrets;
@@ -39,13 +40,13 @@ public final class SuiteWatch implements AutoCloseable {
   private final Consumer<WatchedTest> report;
   private final Executor judging;
   private final KnownPlans known = new KnownPlans();
-  private final QueryTap tap = new QueryTap(this::take, this::noteBuilding, this::fail);
+  private final QueryTap tap = new QueryTap(this::take, this::note, this::noteBuilding, this::fail);
 
   /** Only the latest test of each thread is kept, so memory does not grow with the suite. */
   @SuppressWarnings("ThreadLocalUsage") // A JVM has one watch.
   private final ThreadLocal<@Nullable TestWatch> current = new ThreadLocal<>();
 
-  /** The executor applies the rules, and has to keep the order of its tasks. */
+  /** The executor plans and judges, and has to keep the order of its tasks. */
   public SuiteWatch(Profile profile, Executor judging, Consumer<WatchedTest> report) {
     this.judging = judging;
     AssumedSizes.requireUsable(profile.settings());
@@ -71,10 +72,24 @@ public final class SuiteWatch implements AutoCloseable {
   }
 
   private void take(SeenQuery query) {
+    running()
+        .ifPresent(
+            test -> {
+              for (Supplier<WatchedTest> part : test.take(query)) {
+                judging.execute(() -> report.accept(harmlessly(test.id(), part)));
+              }
+            });
+  }
+
+  private void note(SeenSetting setting) {
+    running().ifPresent(test -> test.note(setting));
+  }
+
+  private Optional<TestWatch> running() {
     Optional<Caller> caller = RunningTests.caller();
     // Its own adapter judges such a test, with the sizes and exemptions that it declares.
     if (caller.filter(Caller::hasAdapter).isPresent()) {
-      return;
+      return Optional.empty();
     }
     TestId id = idOf(caller);
     TestWatch test = current.get();
@@ -86,9 +101,7 @@ public final class SuiteWatch implements AutoCloseable {
               new Rehearsals(profile.settings(), matches::of, known, id.key()));
       current.set(test);
     }
-    for (Supplier<WatchedTest> part : test.take(query)) {
-      judging.execute(() -> report.accept(harmlessly(id, part)));
-    }
+    return Optional.of(test);
   }
 
   private static WatchedTest harmlessly(TestId test, Supplier<WatchedTest> part) {

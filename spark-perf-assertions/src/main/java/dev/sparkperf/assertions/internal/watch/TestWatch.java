@@ -19,6 +19,7 @@ import dev.sparkperf.assertions.internal.result.Evidence;
 import dev.sparkperf.assertions.internal.result.Result;
 import dev.sparkperf.assertions.internal.result.TestId;
 import dev.sparkperf.assertions.internal.spark.events.SeenQuery;
+import dev.sparkperf.assertions.internal.spark.events.SeenSetting;
 import dev.sparkperf.assertions.internal.spark.watch.Match;
 import dev.sparkperf.assertions.internal.spark.watch.Rehearsals;
 import dev.sparkperf.assertions.internal.spark.watch.Rehearsed;
@@ -66,7 +67,11 @@ final class TestWatch {
     rehearsals.noteBuilding();
   }
 
-  /** Plans the query now, and gives the rest of the work, which needs nothing of Spark's. */
+  void note(SeenSetting setting) {
+    rehearsals.note(setting);
+  }
+
+  /** Takes what it needs from the test's session, and gives the work that can be done later. */
   List<Supplier<WatchedTest>> take(SeenQuery query) {
     Origin origin = query.origin();
     if (origin.operation().isPresent()) {
@@ -83,7 +88,7 @@ final class TestWatch {
   }
 
   private WatchedTest judge(Rehearsed job) {
-    Workload work = job.work();
+    Workload work = job.work().get();
     Censor censor = new Censor(work);
     Set<String> unsized =
         job.inputs().stream()

@@ -10,6 +10,7 @@ import dev.sparkperf.assertions.internal.model.Step;
 import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.model.Workload;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The tests of one rule. They go through {@link Pitfalls}, so a rule left out there fails. */
 abstract class ForRule {
@@ -65,7 +66,7 @@ abstract class ForRule {
   }
 
   final void assertUndecided(Workload work) {
-    assertThat(Pitfalls.search(work, new Scale(work), Rule.EDITION))
+    assertThat(Pitfalls.search(work, new Scale(work), Rule.EDITION, UnaryOperator.identity()))
         .filteredOn(finding -> finding.pitfall() == pitfall)
         .as(pitfall.name())
         .singleElement()

@@ -45,6 +45,10 @@ public final class PlannerSettings {
 
   private PlannerSettings() {}
 
+  public static boolean shapesPlans(String key) {
+    return KEYS.contains(key);
+  }
+
   /** Those that differ from Spark's defaults. They are compared as values: 10MB is 10485760. */
   public static Map<String, String> of(SparkSession spark) {
     SQLConf conf = Sessions.conf(spark);

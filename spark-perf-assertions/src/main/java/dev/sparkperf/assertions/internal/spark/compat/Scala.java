@@ -35,6 +35,10 @@ public final class Scala {
     return result;
   }
 
+  public static Object emptyMap() {
+    return scala.collection.immutable.Map$.MODULE$.empty();
+  }
+
   /** Of a Scala or Java collection, or an array. */
   public static List<Object> elements(Object collection) {
     List<Object> elements = new ArrayList<>();

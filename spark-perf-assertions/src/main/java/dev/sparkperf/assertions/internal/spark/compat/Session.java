@@ -27,11 +27,32 @@ public final class Session {
 
     SparkSession cloneSession();
 
+    /** Those of its builder. */
+    Map<String, String> initialSessionOptions();
+
     @ViewOf.Since(Provider.SPARK_4_0)
     Optional<List<String>> getTags();
 
     @ViewOf.Since(Provider.SPARK_4_0)
     Optional<Object> removeTag(String tag);
+  }
+
+  @ViewOf(SparkClass.EXTENSIONS)
+  public interface Extensions {
+    List<Object> buildPlanNormalizationRules(SparkSession session);
+
+    List<Object> buildOptimizerRules(SparkSession session);
+
+    @ViewOf.Named("buildPreCBORules")
+    List<Object> buildPreCboRules(SparkSession session);
+
+    List<Object> buildPlannerStrategies(SparkSession session);
+
+    List<Object> buildQueryStagePrepRules(SparkSession session);
+
+    List<Object> buildQueryPostPlannerStrategyRules(SparkSession session);
+
+    List<Object> buildColumnarRules(SparkSession session);
   }
 
   @ViewOf(SparkClass.CATALOG_MANAGER)

@@ -203,6 +203,7 @@ public enum SparkClass {
   FILE_FORMAT(".sql.execution.datasources.FileFormat"),
   FILE_INDEX(".sql.execution.datasources.FileIndex"),
   CATALOG_FILE_INDEX(".sql.execution.datasources.CatalogFileIndex"),
+  MEMORY_FILE_INDEX(".sql.execution.datasources.InMemoryFileIndex"),
   LISTED_FILE_INDEX(".sql.execution.datasources.PartitioningAwareFileIndex"),
   FILE_TABLE(".sql.execution.datasources.v2.FileTable"),
   FILE_SCAN(".sql.execution.datasources.v2.FileScan"),
@@ -312,6 +313,7 @@ public enum SparkClass {
   CODE_STATISTICS(".sql.catalyst.expressions.codegen.ByteCodeStats"),
 
   // The session
+  EXTENSIONS(".sql.SparkSessionExtensions"),
   SESSION(".sql.classic.SparkSession", ".sql.SparkSession"),
   CONNECT_SESSION(CONNECT, ".sql.connect.SparkSession"),
   DATASETS(".sql.classic.Dataset$", ".sql.Dataset$"),

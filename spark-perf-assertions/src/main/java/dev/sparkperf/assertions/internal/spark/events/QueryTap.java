@@ -3,7 +3,7 @@ package dev.sparkperf.assertions.internal.spark.events;
 import dev.sparkperf.assertions.internal.model.Origin;
 import dev.sparkperf.assertions.internal.spark.compat.Scala;
 import dev.sparkperf.assertions.internal.spark.compat.SparkClass;
-import dev.sparkperf.assertions.internal.spark.session.Sessions;
+import dev.sparkperf.assertions.internal.spark.plan.Planner;
 import dev.sparkperf.assertions.internal.spark.tree.DeltaLake;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart;
@@ -38,6 +37,7 @@ public final class QueryTap implements AutoCloseable {
   }
 
   private final Consumer<SeenQuery> taker;
+  private final Consumer<SeenSetting> settings;
   private final Runnable building;
   private final Consumer<Throwable> faults;
   private final Map<SparkContext, InlineQueue> tapped = new ConcurrentHashMap<>();
@@ -52,10 +52,16 @@ public final class QueryTap implements AutoCloseable {
    * Makes a tap that is not yet installed.
    *
    * @param taker may plan and run other queries, which the tap does not see
+   * @param settings takes each change of a setting that shapes plans
    * @param building runs on each thread that builds a Dataset
    * @param faults takes whatever the tap or the taker throws
    */
-  public QueryTap(Consumer<SeenQuery> taker, Runnable building, Consumer<Throwable> faults) {
+  public QueryTap(
+      Consumer<SeenQuery> taker,
+      Consumer<SeenSetting> settings,
+      Runnable building,
+      Consumer<Throwable> faults) {
+    this.settings = settings;
     this.building = building;
     this.faults = faults;
     this.taker = taker;
@@ -71,12 +77,11 @@ public final class QueryTap implements AutoCloseable {
     extensions.injectCheckRule(
         session ->
             plan -> {
-              if (!taking.contains(Thread.currentThread())) {
-                guarded(building);
-              }
+              unlessTaking(building);
               return BoxedUnit.UNIT;
             });
     extensions.injectPlanNormalizationRule(BecomingAnRdd::new);
+    SettingTap.install(extensions, settings, this::unlessTaking);
   }
 
   private void listenTo(SparkContext context) {
@@ -91,6 +96,12 @@ public final class QueryTap implements AutoCloseable {
   @Override
   public void close() {
     tapped.values().forEach(InlineQueue::detach);
+  }
+
+  private void unlessTaking(Runnable step) {
+    if (!taking.contains(Thread.currentThread())) {
+      guarded(step);
+    }
   }
 
   /** This runs inside Spark's scheduler and the user's calls. */
@@ -189,10 +200,7 @@ public final class QueryTap implements AutoCloseable {
             // A write that runs its query as an RDD is handed over when it ends.
             if (RddExecutions.isUnpublished(plan, NEAREST_FRAMES)
                 && queryOf(spark.sparkContext()::getLocalProperty).isEmpty()) {
-              hand(
-                  spark.sparkContext(),
-                  Sessions.state(spark).executePlan(plan, CommandExecutionMode.SKIP()),
-                  List.of());
+              hand(spark.sparkContext(), Planner.anew(spark, plan), List.of());
             }
           });
       return plan;

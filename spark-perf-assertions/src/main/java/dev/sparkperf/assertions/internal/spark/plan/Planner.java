@@ -145,33 +145,22 @@ public final class Planner {
       conf.setConfString(
           Sessions.EXCLUDED_RULES, Sessions.excluding(conf, AssumedSizes.FIXTURE_RULES));
     }
-    QueryExecution execution =
-        Sessions.state(spark).executePlan(analyzed, CommandExecutionMode.SKIP());
+    QueryExecution execution = anew(spark, analyzed);
     SQLConf.withExistingConf(conf, execution::executedPlan);
     context.tables().learn(analyzed);
     return execution;
   }
 
+  /** A query that is not planned yet, and that runs nothing even if it is a command. */
+  public static QueryExecution anew(SparkSession spark, LogicalPlan analyzed) {
+    return Sessions.state(spark).executePlan(analyzed, CommandExecutionMode.SKIP());
+  }
+
   /**
-   * Plans an action of a watched job again, in this session.
+   * Describes an action of a watched job, which is planned in this session unless it has a plan.
    *
    * @param named the tables that take another name
    */
-  public static Workload planAgain(
-      SparkSession spark,
-      LogicalPlan analyzed,
-      Origin origin,
-      Assumption sizes,
-      Collection<Table> named) {
-    return describe(
-        spark,
-        Sessions.state(spark).executePlan(analyzed, CommandExecutionMode.SKIP()),
-        origin,
-        sizes,
-        named);
-  }
-
-  /** The same for a micro-batch, which only its stream can plan. */
   public static Workload describe(
       SparkSession spark,
       QueryExecution execution,

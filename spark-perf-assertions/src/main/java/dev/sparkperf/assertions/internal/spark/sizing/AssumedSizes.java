@@ -158,10 +158,12 @@ public final class AssumedSizes {
    * settings need not be put back. It needs the rules that {@link #extend} injects.
    *
    * @param settings production's, which take the place of the test's
+   * @param partitionsByJob the job itself has set the number of shuffle partitions among them
    */
   public static <T> T apart(
       SparkSession spark,
       Map<String, String> settings,
+      boolean partitionsByJob,
       Map<Table, TableFacts> tables,
       Function<Assumption, T> planning) {
     SQLConf conf = Sessions.conf(spark);
@@ -176,7 +178,8 @@ public final class AssumedSizes {
         });
     Assumption assumption =
         new Assumption(
-            Assumption.Kind.MATCHED, new Production(settings, conf.numShufflePartitions()));
+            Assumption.Kind.MATCHED,
+            new Production(settings, partitionsByJob ? 0 : conf.numShufflePartitions()));
     tables.forEach(
         (table, facts) -> assumption.put(table, table.name(), Bytes.format(facts.bytes()), facts));
     AssumedSizes sizes = new AssumedSizes(spark);

@@ -1,12 +1,10 @@
 package dev.sparkperf.assertions.internal.spark.watch;
 
 import dev.sparkperf.assertions.internal.model.SourceLine;
-import dev.sparkperf.assertions.internal.spark.lines.Mark;
 import dev.sparkperf.assertions.internal.spark.lines.UsersCode;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.io.FilenameUtils;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Tells the lines of the running test from those of the production code that it calls. */
 final class Authors {
@@ -40,9 +38,5 @@ final class Authors {
   /** The same for all that one call from the test into production code does. */
   List<SourceLine> call() {
     return stack.stream().filter(this::isTest).toList();
-  }
-
-  static Optional<SourceLine> lineOf(LogicalPlan node) {
-    return Mark.on(node).flatMap(Mark::line);
   }
 }

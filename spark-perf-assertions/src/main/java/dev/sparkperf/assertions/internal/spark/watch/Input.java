@@ -6,7 +6,7 @@ import static dev.sparkperf.assertions.internal.spark.compat.Views.view;
 import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.spark.compat.Logical;
 import dev.sparkperf.assertions.internal.spark.compat.SparkClass;
-import dev.sparkperf.assertions.internal.spark.source.TableResolver;
+import dev.sparkperf.assertions.internal.spark.source.SourceAdapters;
 import dev.sparkperf.assertions.internal.spark.tree.LogicalPlans;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -24,7 +24,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 record Input(LogicalPlan top, Table table, boolean replaced) {
 
   /** Rows that the job itself holds in memory are as few in production, so they are no input. */
-  static List<Input> of(JobPart job, boolean readsACache, TableResolver tables) {
+  static List<Input> of(JobPart job, boolean readsACache) {
     List<LogicalPlan> nodes = job.nodes();
     IdentityHashMap<LogicalPlan, String> viewAbove = new IdentityHashMap<>();
     nodes.stream()
@@ -33,8 +33,8 @@ record Input(LogicalPlan top, Table table, boolean replaced) {
     List<Input> inputs = new ArrayList<>();
     for (LogicalPlan node : nodes) {
       boolean isFixture = job.fixtures().contains(node);
-      if (isFixture || (LogicalPlans.isSource(node) && tables.of(node).isStored())) {
-        Input input = of(node, isFixture, Optional.ofNullable(viewAbove.get(node)), tables);
+      if (isFixture || (LogicalPlans.isSource(node) && SourceAdapters.describe(node).isStored())) {
+        Input input = of(node, isFixture, Optional.ofNullable(viewAbove.get(node)));
         // Over the same sources Spark would take the cache, which was planned at the fixture's
         // size.
         inputs.add(
@@ -46,8 +46,7 @@ record Input(LogicalPlan top, Table table, boolean replaced) {
     return inputs;
   }
 
-  private static Input of(
-      LogicalPlan top, boolean isFixture, Optional<String> viewAbove, TableResolver tables) {
+  private static Input of(LogicalPlan top, boolean isFixture, Optional<String> viewAbove) {
     // A view over the job's result reads this fixture too, but is no name for it.
     List<String> views = new ArrayList<>(viewAbove.stream().toList());
     LogicalPlan bare = top;
@@ -61,7 +60,7 @@ record Input(LogicalPlan top, Table table, boolean replaced) {
     Optional<Table> stored =
         sources.stream()
             .filter(only -> sources.size() == 1)
-            .map(tables::of)
+            .map(SourceAdapters::describe)
             .filter(Table::isStored)
             .findFirst();
     boolean isTable = stored.isPresent() && LogicalPlans.isSource(bare);

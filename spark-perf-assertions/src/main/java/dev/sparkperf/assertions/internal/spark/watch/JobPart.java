@@ -8,6 +8,7 @@ import dev.sparkperf.assertions.internal.spark.compat.Analysis;
 import dev.sparkperf.assertions.internal.spark.compat.Logical;
 import dev.sparkperf.assertions.internal.spark.compat.SparkClass;
 import dev.sparkperf.assertions.internal.spark.events.SeenQuery;
+import dev.sparkperf.assertions.internal.spark.lines.Mark;
 import dev.sparkperf.assertions.internal.spark.lines.UsersCode;
 import dev.sparkperf.assertions.internal.spark.source.SourceAdapters;
 import dev.sparkperf.assertions.internal.spark.tree.LogicalPlans;
@@ -26,13 +27,37 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
  * @param writes the action is a write
  * @param inline the test itself holds the job, so that its lines are the job's
  * @param fixtures the top of each plan that the test passed in
+ * @param nodes the job's own nodes and the top of each fixture, inputs first
  */
 record JobPart(
-    LogicalPlan root, boolean ranByJob, boolean writes, boolean inline, Set<LogicalPlan> fixtures) {
+    LogicalPlan root,
+    boolean ranByJob,
+    boolean writes,
+    boolean inline,
+    Set<LogicalPlan> fixtures,
+    List<LogicalPlan> nodes) {
+
+  private JobPart(
+      LogicalPlan root,
+      boolean ranByJob,
+      boolean writes,
+      boolean inline,
+      Set<LogicalPlan> fixtures) {
+    this(
+        root,
+        ranByJob,
+        writes,
+        inline,
+        fixtures,
+        Graphs.postOrder(
+            List.of(root),
+            node ->
+                fixtures.contains(node) ? List.of() : LogicalPlans.childrenAndSubqueries(node)));
+  }
 
   static List<JobPart> in(SeenQuery query, Authors authors) {
     boolean ranByJob = authors.isProduction(query.origin().line());
-    Predicate<LogicalPlan> byJob = node -> authors.isProduction(Authors.lineOf(node));
+    Predicate<LogicalPlan> byJob = node -> authors.isProduction(Mark.lineOf(node));
     List<JobPart> parts = new ArrayList<>();
     for (LogicalPlan plan : plansOf(query, ranByJob)) {
       List<LogicalPlan> roots = ranByJob ? List.of(plan) : topmost(plan, byJob);
@@ -89,7 +114,7 @@ record JobPart(
   private static Set<LogicalPlan> testsOwn(LogicalPlan root, Authors authors) {
     Set<LogicalPlan> withJob = Graphs.identitySet();
     for (LogicalPlan node : LogicalPlans.nodes(root)) {
-      if (authors.isProduction(Authors.lineOf(node))
+      if (authors.isProduction(Mark.lineOf(node))
           || LogicalPlans.childrenAndSubqueries(node).stream().anyMatch(withJob::contains)) {
         withJob.add(node);
       }
@@ -100,7 +125,7 @@ record JobPart(
             node ->
                 !withJob.contains(node)
                     && !SparkClass.COMMAND.matches(node)
-                    && Authors.lineOf(node).isPresent());
+                    && Mark.lineOf(node).isPresent());
     // With nothing else to read, the job's rows in memory came from the test, or from a module of
     // its helpers.
     return setOf(
@@ -114,8 +139,7 @@ record JobPart(
 
   /** SQL that a test runs over tables is a job, and so is any query of a project with no other. */
   private static List<LogicalPlan> inlineIn(LogicalPlan plan) {
-    List<LogicalPlan> statements =
-        topmost(plan, node -> Authors.lineOf(node).filter(line -> line.sqlLine() > 0).isPresent());
+    List<LogicalPlan> statements = topmost(plan, JobPart::isSql);
     // A count would let Spark drop the columns and sorts of the job.
     LogicalPlan uncounted =
         SparkClass.AGGREGATE.matches(plan)
@@ -131,6 +155,12 @@ record JobPart(
                         || LogicalPlans.nodes(root).stream()
                             .anyMatch(node -> is(node, Logical.View.class) || isStored(node)))
             .toList();
+  }
+
+  /** Spark gives the node that binds the names of a WITH clause no position in the text. */
+  private static boolean isSql(LogicalPlan node) {
+    return Mark.lineOf(node).filter(line -> line.sqlLine() > 0).isPresent()
+        || SparkClass.WITH_CTE.matches(node);
   }
 
   private static boolean isStored(LogicalPlan node) {
@@ -179,13 +209,6 @@ record JobPart(
     Set<LogicalPlan> set = Graphs.identitySet();
     set.addAll(nodes);
     return set;
-  }
-
-  /** The job's own nodes and the top of each fixture, inputs first. */
-  List<LogicalPlan> nodes() {
-    return Graphs.postOrder(
-        List.of(root),
-        node -> fixtures.contains(node) ? List.of() : LogicalPlans.childrenAndSubqueries(node));
   }
 
   /** Whether both were built from one and the same Dataset of the job's. */

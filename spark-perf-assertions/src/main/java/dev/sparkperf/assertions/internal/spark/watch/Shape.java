@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sparkperf.assertions.internal.model.SourceLine;
 import dev.sparkperf.assertions.internal.spark.compat.Logical;
 import dev.sparkperf.assertions.internal.spark.compat.Scala;
+import dev.sparkperf.assertions.internal.spark.lines.Mark;
 import dev.sparkperf.assertions.internal.spark.source.SourceAdapters;
 import dev.sparkperf.assertions.internal.spark.tree.LogicalPlans;
 import java.util.HashMap;
@@ -47,9 +48,7 @@ final class Shape {
           .text
           .append('\n')
           .append(
-              Authors.lineOf(node)
-                  .filter(unused -> !job.fixtures().contains(node))
-                  .map(Shape::whole));
+              Mark.lineOf(node).filter(unused -> !job.fixtures().contains(node)).map(Shape::whole));
       if (LogicalPlans.isSource(node) || sources.containsKey(node)) {
         shape.text.append(
             sources.containsKey(node) ? sources.get(node) : SourceAdapters.describe(node).id());

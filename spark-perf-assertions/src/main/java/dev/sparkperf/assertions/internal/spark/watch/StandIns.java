@@ -2,8 +2,10 @@ package dev.sparkperf.assertions.internal.spark.watch;
 
 import static dev.sparkperf.assertions.internal.spark.compat.Views.view;
 
+import dev.sparkperf.assertions.internal.spark.compat.Constructors;
 import dev.sparkperf.assertions.internal.spark.compat.Logical;
 import dev.sparkperf.assertions.internal.spark.compat.Scala;
+import dev.sparkperf.assertions.internal.spark.compat.SparkClass;
 import dev.sparkperf.assertions.internal.spark.lines.UsersCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,9 +17,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.types.StructField;
@@ -33,8 +33,6 @@ final class StandIns {
 
   /** Reads of one fixture get one folder, so that they show as reads of one table. */
   private final Map<String, Path> folders = new HashMap<>();
-
-  private final Map<List<Object>, LogicalPlan> relations = new HashMap<>();
 
   static boolean canHold(StructType schema) {
     ParquetFileFormat parquet = new ParquetFileFormat();
@@ -52,25 +50,26 @@ final class StandIns {
   }
 
   /** A source with the very columns of the input, so that the steps above it fit. */
-  LogicalPlan of(Input input, SparkSession spark) {
-    Path folder = folderOf(input);
-    StructType schema = input.top().schema();
-    LogicalPlan relation =
-        relations.computeIfAbsent(
-            List.of(folder, schema),
-            unused ->
-                spark
-                    .read()
-                    .format(ParquetFileFormat.class.getName())
-                    .schema(schema)
-                    .load(folder.toUri().toString())
-                    .queryExecution()
-                    .analyzed());
-    scala.Product fields = relation;
-    Object[] arguments =
-        IntStream.range(0, fields.productArity()).mapToObj(fields::productElement).toArray();
-    arguments[1] = Scala.seq(view(input.top(), Logical.AnyPlan.class).output());
-    LogicalPlan standIn = (LogicalPlan) relation.makeCopy(arguments);
+  LogicalPlan of(Input input, Shadow shadow) {
+    // Spark's reader would search the class path for formats, which takes longer than planning.
+    Object files =
+        Constructors.create(
+            SparkClass.FILES_RELATION,
+            shadow.indexOf(folderOf(input)),
+            new StructType(),
+            input.top().schema().asNullable(),
+            scala.Option.empty(),
+            new ParquetFileFormat(),
+            Scala.emptyMap(),
+            shadow.session());
+    LogicalPlan standIn =
+        (LogicalPlan)
+            Constructors.create(
+                SparkClass.V1_RELATION,
+                files,
+                Scala.seq(view(input.top(), Logical.AnyPlan.class).output()),
+                scala.Option.empty(),
+                false);
     UsersCode.handOn(input.top(), standIn);
     return standIn;
   }

@@ -1,0 +1,93 @@
+package dev.sparkperf.assertions.internal.spark.watch;
+
+import dev.sparkperf.assertions.internal.model.Graphs;
+import dev.sparkperf.assertions.internal.model.Origin;
+import dev.sparkperf.assertions.internal.spark.compat.SparkClass;
+import dev.sparkperf.assertions.internal.spark.plan.Planner;
+import dev.sparkperf.assertions.internal.spark.tree.LogicalPlans;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+/**
+ * An action of a job, with all that decides how production would plan it.
+ *
+ * @param matches one for each input
+ * @param cached the names of the inputs that lie below a cache of the job's
+ * @param state of the test's session
+ * @param settings production's
+ */
+record Draft(
+    JobPart part,
+    Origin origin,
+    List<Input> inputs,
+    List<Match> matches,
+    Set<String> cached,
+    Shadow.State state,
+    JobSettings.Now settings) {
+
+  /** The same for all drafts that get the same plan. */
+  UUID shape(StandIns standIns) {
+    IdentityHashMap<LogicalPlan, String> sources = new IdentityHashMap<>();
+    for (int i = 0; i < inputs.size(); i++) {
+      Input input = inputs.get(i);
+      Match match = matches.get(i);
+      sources.put(
+          input.top(),
+          List.of(
+                  match.name(),
+                  match.facts().isPresent(),
+                  input.replaced() ? standIns.folderOf(input) : input.table())
+              .toString());
+    }
+    return Shape.of(part, sources, List.of(origin, new TreeMap<>(state.settings()), settings));
+  }
+
+  /**
+   * A job that reads only stand-ins needs nothing that the test could change, so it is planned when
+   * its plan is asked for. Any other is planned now, while its files and tables are there.
+   */
+  Replan plan(SparkSession spark, StandIns standIns) {
+    Shadow beside = Shadow.beside(spark);
+    boolean later = beside.canPlanLater(state) && readsOnlyStandIns();
+    Shadow shadow = later ? beside : Shadow.of(spark);
+    IdentityHashMap<LogicalPlan, LogicalPlan> replaced = new IdentityHashMap<>();
+    inputs.stream()
+        .filter(Input::replaced)
+        .forEach(input -> replaced.put(input.top(), standIns.of(input, shadow)));
+    LogicalPlan plan = StandIns.replacing(part.root(), replaced);
+    Sizes sizes =
+        new Sizes(
+            inputs.stream().map(input -> replaced.getOrDefault(input.top(), input.top())).toList(),
+            matches,
+            settings);
+    Replan replan =
+        new Replan(
+            () ->
+                shadow.as(
+                    state,
+                    () ->
+                        sizes.describe(
+                            shadow.session(), Planner.anew(shadow.session(), plan), origin)));
+    if (!later) {
+      replan.get();
+    }
+    return replan;
+  }
+
+  private boolean readsOnlyStandIns() {
+    Set<LogicalPlan> replaced = Graphs.identitySet();
+    inputs.stream().filter(Input::replaced).map(Input::top).forEach(replaced::add);
+    return part.nodes().stream()
+        .noneMatch(
+            node ->
+                !replaced.contains(node)
+                    && (LogicalPlans.isSource(node)
+                        || part.fixtures().contains(node)
+                        || SparkClass.COMMAND.matches(node)));
+  }
+}
