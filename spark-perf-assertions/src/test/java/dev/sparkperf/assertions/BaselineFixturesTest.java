@@ -16,6 +16,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -130,13 +131,15 @@ class BaselineFixturesTest extends WithSpark {
   @Test
   void tellsALargerFixtureFromAWiderJdbcQuery() throws SQLException {
     String url = "jdbc:h2:mem:baseline";
+    AtomicInteger timeout = new AtomicInteger(10_000);
     Function<String, RunAssert> job =
         query ->
             written(
                 spark
                     .read()
                     .format("jdbc")
-                    .option("url", url)
+                    // Each read has another URL, as with a database on a free port.
+                    .option("url", url + ";LOCK_TIMEOUT=" + timeout.incrementAndGet())
                     .option("query", query)
                     .load()
                     .repartition(col("K")));

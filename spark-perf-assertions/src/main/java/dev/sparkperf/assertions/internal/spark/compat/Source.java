@@ -294,6 +294,8 @@ public final class Source {
 
     String tableOrQuery();
 
+    String prepareQuery();
+
     Optional<String> partitionColumn();
   }
 }

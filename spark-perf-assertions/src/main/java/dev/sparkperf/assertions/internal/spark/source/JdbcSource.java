@@ -8,7 +8,6 @@ import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.spark.compat.Source;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -40,8 +39,9 @@ final class JdbcSource extends ConnectorSource {
     if (table.matches()) {
       names.add(table.group(1).replaceAll("[\"`]", ""));
     }
-    String id =
-        "jdbc " + Objects.hash(options.url(), source.replaceFirst("SPARK_GEN_SUBQ_\\d+$", ""));
+    // A baseline keeps the last word, which leaves out the URL: a test's may change with each run.
+    String text = options.prepareQuery() + source.replaceFirst("SPARK_GEN_SUBQ_\\d+$", "");
+    String id = "jdbc " + options.url().hashCode() + " " + text.hashCode();
     return Relations.pathless(id, Table.Kind.JDBC, "jdbc", List.copyOf(names), leaf);
   }
 
