@@ -39,19 +39,7 @@ record Watching(List<Watcher> watchers, List<WatchedTest> parts, Watched sum) {
             part.queries(),
             part.notJudged(),
             part.fault(),
-            new Result(
-                result.check(),
-                result.outcome(),
-                "",
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                result.pitfalls(),
-                null,
-                null,
-                null),
+            Result.bare(result.check(), result.outcome(), "", result.pitfalls()),
             part.fixtures());
   }
 

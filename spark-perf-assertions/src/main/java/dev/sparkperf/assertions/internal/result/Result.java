@@ -34,38 +34,6 @@ public record Result(
     List<String> tables,
     @Nullable Cost cost) {
 
-  /** A result that says nothing of a workload's actions. */
-  public Result(
-      String check,
-      Outcome outcome,
-      String headline,
-      List<Fact> facts,
-      List<SourceLine> at,
-      List<PlanLine> plan,
-      List<Measure> measures,
-      List<TaskRows> taskRows,
-      List<Finding> pitfalls,
-      @Nullable Samples timing,
-      @Nullable Diff baseline,
-      @Nullable Conditions conditions) {
-    this(
-        check,
-        outcome,
-        headline,
-        facts,
-        at,
-        plan,
-        measures,
-        taskRows,
-        pitfalls,
-        timing,
-        baseline,
-        conditions,
-        List.of(),
-        List.of(),
-        null);
-  }
-
   /** The key of facts that are printed although the check passed. */
   public static final String NOTICE = "note";
 
@@ -202,19 +170,15 @@ public record Result(
   public record Diff(String name, String expected, String actual, List<CostChange> changes) {}
 
   public static Result refusal(String check, String cause) {
+    return bare(check, Outcome.REFUSED, cause, List.of());
+  }
+
+  /** A result with no facts, plans or figures. */
+  public static Result bare(
+      String check, Outcome outcome, String headline, List<Finding> pitfalls) {
     return new Result(
-        check,
-        Outcome.REFUSED,
-        cause,
-        List.of(),
-        List.of(),
-        List.of(),
-        List.of(),
-        List.of(),
-        List.of(),
-        null,
-        null,
-        null);
+        check, outcome, headline, List.of(), List.of(), List.of(), List.of(), List.of(), pitfalls,
+        null, null, null, List.of(), List.of(), null);
   }
 
   /** Whether this says that the rules could not judge a test. That fails no test. */

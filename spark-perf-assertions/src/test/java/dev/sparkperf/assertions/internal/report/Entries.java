@@ -50,6 +50,9 @@ final class Entries {
         findings,
         null,
         diff,
+        null,
+        List.of(),
+        List.of(),
         null);
   }
 

@@ -32,6 +32,9 @@ class ReportFilesTest {
             List.of(),
             null,
             null,
+            null,
+            List.of(),
+            List.of(),
             null);
     return new TestEntry(id, id, TestEntry.Outcome.PASSED, "", 1, 1, List.of(result));
   }

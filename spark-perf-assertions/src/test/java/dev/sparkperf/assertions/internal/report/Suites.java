@@ -40,7 +40,10 @@ final class Suites {
                 List.of(3_000_000L, 3_100_000L),
                 1.5e6),
             new Result.Diff("job", "count shuffles 0", "count shuffles 1", List.of()),
-            new Conditions("4.2.0", false, 0, Map.of("orders", "2TB"), Map.of()));
+            new Conditions("4.2.0", false, 0, Map.of("orders", "2TB"), Map.of()),
+            List.of(),
+            List.of(),
+            null);
     return new TestEntry(
         "Shop.job" + number,
         "job" + number + " <img src=x onerror=alert(1)>",
