@@ -188,7 +188,8 @@ class BaselineFixturesTest extends WithSpark {
   @Test
   void comparesRddCodeRelativeToTheRecordsThatItReads() throws IOException {
     record(grouped(file(100), 1));
-    passes(grouped(file(400), 1));
+    passes(grouped(file(104), 1));
+    assertRefused(() -> passes(grouped(file(400), 1)), "asks for more files");
     fails(grouped(file(400), 3), "shuffles 3 times as much");
     fails(grouped(file(100).union(file(101)), 1), "shuffles 2 times as much");
   }

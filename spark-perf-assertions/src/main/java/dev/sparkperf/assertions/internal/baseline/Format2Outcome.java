@@ -126,6 +126,14 @@ final class Format2Outcome implements Outcome {
                       + BaselineCheck.update()
                       + ".");
             });
+    if (RddInput.growth(old, now()).filter(more -> tolerance.isExceeded(1, more, 0)).isPresent()) {
+      throw new RefusedException(
+          "The job's RDD code reads more records than in its baseline. Nothing tells whether the"
+              + " fixture has grown or the job asks for more files. If the rise is meant, record"
+              + " the baseline again with "
+              + BaselineCheck.update()
+              + ".");
+    }
     Optional<String> funnel = funnelOfUnknownAge();
     if (funnel.isPresent() && !compared.hasAnotherSetUp()) {
       throw new RefusedException("The job has changed, and " + funnel.get() + ".");
@@ -166,13 +174,6 @@ final class Format2Outcome implements Outcome {
                 "the job is as it was, but the fixture or the profile now shows "
                     + describe(finding)));
     funnelOfUnknownAge().ifPresent(verdict::notice);
-    RddInput.growth(old, now())
-        .filter(growth -> tolerance.isExceeded(1, growth, 0))
-        .ifPresent(
-            unused ->
-                verdict.notice(
-                    "RDD code read more records from its files, which is taken for a larger"
-                        + " fixture"));
     if (!job.sizes.crossed().isEmpty()) {
       verdict.notice(
           Text.list(job.sizes.crossed())
