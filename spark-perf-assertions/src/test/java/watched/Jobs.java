@@ -6,6 +6,7 @@ import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.row_number;
 import static org.apache.spark.sql.functions.sum;
 
+import java.util.List;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -168,6 +169,28 @@ public final class Jobs {
     Dataset<Row> spent = sales.groupBy("customer_id", "store_id").agg(sum("amount").as("spent"));
     spent.count(); // countedBesideACache
     spent.join(cities, "store_id").write().format("noop").mode("overwrite").save();
+  }
+
+  /** A result as an engine hands it out. */
+  public record Table(Dataset<Row> data) {
+    public List<Row> rows() {
+      return data.collectAsList();
+    }
+
+    public List<Row> paid() {
+      return data.where("amount > 0").collectAsList(); // paid
+    }
+  }
+
+  public static void fetchedThrice(Dataset<Row> sales) {
+    Dataset<Row> stores = per(sales, "store_id");
+    for (int i = 0; i < 3; i++) {
+      stores.where("amount > " + i).collectAsList(); // fetchedThrice
+    }
+  }
+
+  public static Dataset<Row> joined(Dataset<Row> left, Dataset<Row> right, String key) {
+    return left.join(right, key);
   }
 
   public static Dataset<Row> failing(Dataset<Row> sales) {

@@ -38,7 +38,13 @@ final class GateCost {
       SourceLine at = Outcomes.line(test % 2 * test);
       report.add(
           new WatchedTest(
-              Outcomes.test(test), 1, "", "", Outcomes.check(test, "watch", true, at), List.of()));
+              Outcomes.test(test),
+              1,
+              "",
+              "",
+              Outcomes.check(test, "watch", true, at),
+              List.of(),
+              List.of()));
     }
     report.watched();
     with(Map.of("sparkperf.update", "true"), () -> SparkPerfGate.main(new String[0]));

@@ -62,15 +62,20 @@ class WatchTest extends WithSpark {
   /** Watching tells production code by the folder that its class lies in. */
   @BeforeAll
   static void takeTheJobsForProductionCode(@TempDir Path classes) throws IOException {
-    Path copy = Files.createDirectories(classes.resolve("watched")).resolve("Jobs.class");
-    try (InputStream compiled = Jobs.class.getResourceAsStream("Jobs.class")) {
+    takeForProductionCode("Jobs", classes);
+    takeForProductionCode("Jobs$Table", classes);
+  }
+
+  private static void takeForProductionCode(String type, Path classes) throws IOException {
+    Path copy = Files.createDirectories(classes.resolve("watched")).resolve(type + ".class");
+    try (InputStream compiled = Jobs.class.getResourceAsStream(type + ".class")) {
       Files.copy(compiled, copy);
     }
     ClassLoader before = Thread.currentThread().getContextClassLoader();
     try (URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()}, null)) {
       Thread.currentThread().setContextClassLoader(loader);
       Caller caller =
-          Caller.of(Stream.of(new StackTraceElement("watched.Jobs", "", "Jobs.java", 1)));
+          Caller.of(Stream.of(new StackTraceElement("watched." + type, "", "Jobs.java", 1)));
       assertThat(caller.line().orElseThrow().inTest()).isFalse();
     } finally {
       Thread.currentThread().setContextClassLoader(before);
@@ -421,6 +426,34 @@ class WatchTest extends WithSpark {
         .containsExactlyInAnyOrder(
             "SINGLE_PARTITION Jobs.java:" + lineOf("numbered"),
             "MISSED_BROADCAST Jobs.java:" + lineOf("merged"));
+  }
+
+  @Test
+  void aGetterIsTheTestsLookAtTheResultUnlessItBuildsAQuery() {
+    Jobs.Table table = new Jobs.Table(Jobs.numberedByCustomer(sales()));
+    table.rows();
+    table.rows();
+    assertJudgedHealthy();
+
+    table.paid();
+    assertOnly(Pitfall.LARGE_COLLECT, "paid");
+  }
+
+  @Test
+  void aLoopIsOneMistakeThoughItsFirstTwoRoundsLookLikeAnother() {
+    Jobs.fetchedThrice(sales());
+
+    assertOnly(Pitfall.REPEATED_SCAN, "fetchedThrice");
+  }
+
+  @Test
+  void aFixtureWithNoSizeMakesNoKeyRare() {
+    Dataset<Row> known =
+        Jobs.joined(rows("credit LONG, x LONG", 4), rows("id LONG, credit LONG", 2), "credit");
+    Jobs.joined(known, rows("id LONG, credit LONG", 3).select("credit"), "credit").count();
+
+    assertThat(findings()).isEmpty();
+    assertNotJudged("no production size");
   }
 
   @Test

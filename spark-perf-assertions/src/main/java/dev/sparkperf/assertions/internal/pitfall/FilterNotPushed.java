@@ -58,8 +58,9 @@ final class FilterNotPushed extends Rule {
                                     site,
                                     condition,
                                     cause
-                                        + " keeps the filter "
-                                        + condition
+                                        + (condition.kind() == Expr.Kind.LAMBDA
+                                            ? " keeps its filter"
+                                            : " keeps the filter " + condition)
                                         + " from "
                                         + scan.table().name())
                                 .advising(advice(condition))

@@ -57,9 +57,9 @@ final class RepeatedComputation extends Rule {
                           about(
                                   scans,
                                   computation.name(),
-                                  first
-                                      + " and "
-                                      + action
+                                  (first.toString().equals(action.toString())
+                                          ? "two runs of " + first
+                                          : first + " and " + action)
                                       + " both compute the same "
                                       + computation.name()
                                       + " over "

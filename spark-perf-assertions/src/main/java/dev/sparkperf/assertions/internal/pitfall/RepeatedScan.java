@@ -208,23 +208,22 @@ final class RepeatedScan extends Rule.Second {
                       loop ? scale.isMany(read) : scale.isLargeInAll(read),
                       loop ? "by " + first : "by " + first + " and actions like it",
                       scale)
-                  .map(
-                      finding ->
-                          finding
-                              .causedBy(first)
-                              .advising(
-                                  first.origin().library().isPresent()
-                                      ? "cache the Dataset that you pass"
-                                          + (first.toString().startsWith("Pipeline")
-                                              ? ", or give one stage all of the columns with"
-                                                  + " setInputCols"
-                                              : "")
-                                      : first.shape().active(Step.Write.class).isEmpty()
-                                          ? "compute all of the figures in one aggregate, with"
-                                              + " groupBy or count_if"
-                                          : "write once with partitionBy, or cache the rows that"
-                                              + " the writes share"));
+                  .map(finding -> finding.causedBy(first).advising(adviceFor(first)));
             });
+  }
+
+  private static String adviceFor(Action repeated) {
+    if (repeated.origin().library().isPresent()) {
+      return "cache the Dataset that you pass"
+          + (repeated.toString().startsWith("Pipeline")
+              ? ", or give one stage all of the columns with setInputCols"
+              : "");
+    } else if (!repeated.shape().active(Step.Write.class).isEmpty()) {
+      return "write once with partitionBy, or cache the rows that the writes share";
+    }
+    return repeated.shape().active(Step.Aggregate.class).isEmpty()
+        ? "answer all of them with one query, or cache the rows that they share"
+        : "compute all of the figures in one aggregate, with groupBy or count_if";
   }
 
   private static long actions(List<Site> reads) {

@@ -40,9 +40,15 @@ public final class WatchedPitfalls {
           Pitfall.FILTER_NOT_PUSHED,
           Pitfall.UNPRUNED_PARTITIONS);
 
-  /** These take a table with no size to be small. */
+  /** These take a table with no size to be small, or its keys to be few. */
   private static final Set<Pitfall> NEED_EVERY_SIZE =
-      EnumSet.of(Pitfall.MISSED_BROADCAST, Pitfall.NEEDLESS_SHUFFLE);
+      EnumSet.of(
+          Pitfall.MISSED_BROADCAST,
+          Pitfall.NEEDLESS_SHUFFLE,
+          Pitfall.ROW_EXPLOSION,
+          Pitfall.REJECTED_PAIRS,
+          Pitfall.SKEWED_KEY,
+          Pitfall.LARGE_TASK);
 
   private final Scale scale;
   private final Predicate<SourceLine> isJobs;

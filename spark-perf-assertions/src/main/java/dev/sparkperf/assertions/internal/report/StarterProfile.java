@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A profile of the tables that watched tests read, with the sizes left to fill in. */
 final class StarterProfile {
@@ -76,7 +77,7 @@ final class StarterProfile {
             .filter(entry -> !entry.isEmpty())
             .distinct()
             .sorted(Comparator.comparing(String::length).thenComparing(entry -> entry))
-            .collect(groupingBy(entry -> entry.substring(entry.indexOf(": {size:") + 1)));
+            .collect(groupingBy(StarterProfile::columns));
     return byColumns.values().stream()
         .sorted(
             Comparator.<List<String>>comparingInt(same -> -same.get(0).length())
@@ -88,6 +89,12 @@ final class StarterProfile {
         .stream()
         .map(StarterProfile::lines)
         .collect(joining());
+  }
+
+  /** As a fixture is matched: in any order and letter case. */
+  private static List<String> columns(String entry) {
+    String columns = entry.substring(entry.indexOf(": {size:")).replaceFirst(".*?columns: \\{", "");
+    return Stream.of(columns.toLowerCase(Locale.ROOT).split(": \\{}(, |}})", -1)).sorted().toList();
   }
 
   /** As a profile tells names apart. */

@@ -6,8 +6,11 @@ import static java.util.stream.Collectors.toList;
 
 import dev.sparkperf.assertions.internal.model.SourceLine;
 import dev.sparkperf.assertions.internal.result.Result;
+import dev.sparkperf.assertions.internal.result.TestId;
+import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /**
  * What watching found in a whole run.
@@ -112,22 +116,38 @@ public record Watched(
         .findFirst();
   }
 
+  private record Sighting(TestId test, Result.Finding finding, Result result) {}
+
+  /** All findings but those that a later part has withdrawn. */
+  private static List<Sighting> standing(Collection<WatchedTest> entries) {
+    Map<List<Object>, Deque<Sighting>> seen = new LinkedHashMap<>();
+    for (WatchedTest entry : entries) {
+      Function<Result.Finding, Deque<Sighting>> same =
+          finding ->
+              seen.computeIfAbsent(
+                  List.of(entry.test(), Place.of(finding)), unused -> new ArrayDeque<>(1));
+      entry.withdrawn().forEach(finding -> same.apply(finding).pollLast());
+      Result result = entry.result();
+      if (result != null) {
+        result
+            .pitfalls()
+            .forEach(
+                finding -> same.apply(finding).add(new Sighting(entry.test(), finding, result)));
+      }
+    }
+    return seen.values().stream().flatMap(Deque::stream).toList();
+  }
+
   private static List<Reached> findings(Collection<WatchedTest> entries) {
     Map<Place, Reached> costliest = new HashMap<>();
     Map<Place, TreeSet<String>> tests = new HashMap<>();
-    for (WatchedTest entry : entries) {
-      Result result = entry.result();
-      if (result == null) {
-        continue;
-      }
-      for (Result.Finding finding : result.pitfalls()) {
-        Place key = Place.of(finding);
-        tests.computeIfAbsent(key, unused -> new TreeSet<>()).add(entry.test().name());
-        costliest.merge(
-            key,
-            new Reached(finding, List.of(), result),
-            (one, other) -> one.finding.bytes() >= other.finding.bytes() ? one : other);
-      }
+    for (Sighting seen : standing(entries)) {
+      Place key = Place.of(seen.finding);
+      tests.computeIfAbsent(key, unused -> new TreeSet<>()).add(seen.test.name());
+      costliest.merge(
+          key,
+          new Reached(seen.finding, List.of(), seen.result),
+          (one, other) -> one.finding.bytes() >= other.finding.bytes() ? one : other);
     }
     return costliest.entrySet().stream()
         .map(

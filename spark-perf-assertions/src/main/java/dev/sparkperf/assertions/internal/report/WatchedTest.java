@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param notJudged why the rules that need sizes could not judge these queries, or empty
  * @param fault what went wrong in spark-perf itself, or empty
  * @param result null if nothing was found
+ * @param withdrawn findings of the test's earlier parts that turned out to follow from these
  */
 public record WatchedTest(
     TestId test,
@@ -18,7 +19,12 @@ public record WatchedTest(
     String notJudged,
     String fault,
     @Nullable Result result,
+    List<Result.Finding> withdrawn,
     List<Fixture> fixtures) {
+
+  public static WatchedTest unjudged(TestId test, int queries, String cause) {
+    return new WatchedTest(test, queries, cause, "", null, List.of(), List.of());
+  }
 
   /**
    * A table, or rows in memory, that a query read.

@@ -40,6 +40,7 @@ record Watching(List<Watcher> watchers, List<WatchedTest> parts, Watched sum) {
             part.notJudged(),
             part.fault(),
             Result.bare(result.check(), result.outcome(), "", result.pitfalls()),
+            part.withdrawn(),
             part.fixtures());
   }
 

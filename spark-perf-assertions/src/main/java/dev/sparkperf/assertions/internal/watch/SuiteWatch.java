@@ -18,6 +18,7 @@ import dev.sparkperf.assertions.internal.spark.lines.LineTags;
 import dev.sparkperf.assertions.internal.spark.session.FailureText;
 import dev.sparkperf.assertions.internal.spark.session.Secrets;
 import dev.sparkperf.assertions.internal.spark.sizing.AssumedSizes;
+import dev.sparkperf.assertions.internal.spark.watch.Getters;
 import dev.sparkperf.assertions.internal.spark.watch.KnownPlans;
 import dev.sparkperf.assertions.internal.spark.watch.Rehearsals;
 import java.util.List;
@@ -113,6 +114,7 @@ public final class SuiteWatch implements AutoCloseable {
   }
 
   private void noteBuilding() {
+    Getters.noteBuilding();
     Optional.ofNullable(current.get()).ifPresent(TestWatch::noteBuilding);
   }
 
@@ -132,6 +134,7 @@ public final class SuiteWatch implements AutoCloseable {
         "A fault kept spark-perf from planning a query.",
         Text.abbreviate(Secrets.redact(fault), 2000),
         null,
+        List.of(),
         List.of());
   }
 

@@ -23,6 +23,7 @@ import dev.sparkperf.assertions.internal.spark.events.SeenSetting;
 import dev.sparkperf.assertions.internal.spark.watch.Match;
 import dev.sparkperf.assertions.internal.spark.watch.Rehearsals;
 import dev.sparkperf.assertions.internal.spark.watch.Rehearsed;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -50,6 +51,10 @@ final class TestWatch {
   private final boolean isTest;
   private final Rehearsals rehearsals;
   private final Set<List<Object>> reported = new HashSet<>();
+
+  /** What the latest call from the test was the first to show. */
+  private final List<Result.Finding> ofThisCall = new ArrayList<>();
+
   private boolean counted;
 
   /** Set-up code is no test, and counts only if it runs a job. */
@@ -77,12 +82,12 @@ final class TestWatch {
     if (origin.operation().isPresent()) {
       return origin.isUpkeep() || origin.line().filter(SourceLine::inTest).isPresent()
           ? List.of()
-          : List.of(() -> new WatchedTest(id, 1, CHANGES_A_TABLE, "", null, List.of()));
+          : List.of(() -> WatchedTest.unjudged(id, 1, CHANGES_A_TABLE));
     }
     List<Rehearsed> jobs = rehearsals.of(query);
     if (isTest && !counted && !rehearsals.sawJob()) {
       counted = true;
-      return List.of(() -> new WatchedTest(id, 0, ONLY_ITS_OWN, "", null, List.of()));
+      return List.of(() -> WatchedTest.unjudged(id, 0, ONLY_ITS_OWN));
     }
     return jobs.stream().<Supplier<WatchedTest>>map(job -> () -> judge(job)).toList();
   }
@@ -97,16 +102,38 @@ final class TestWatch {
             .collect(toSet());
     WatchedPitfalls found = new WatchedPitfalls(work, job.isJobs(), job.cached(), unsized);
     List<Finding> news =
-        found.decided().stream()
-            .filter(finding -> reported.add(List.of(finding.fingerprint(), finding.at())))
-            .toList();
+        found.decided().stream().filter(finding -> reported.add(keyOf(finding))).toList();
+    if (work.actions().size() == 1) {
+      ofThisCall.clear();
+    }
+    Result result = news.isEmpty() ? null : found.verdict(news).toResult(Result.GATE, work);
     return new WatchedTest(
         id,
         1,
         censor.clean(gap(work, !unsized.isEmpty()).or(found::undecided).orElse("")),
         "",
-        news.isEmpty() ? null : found.verdict(news).toResult(Result.GATE, work),
+        result,
+        result == null ? List.of() : outdatedBy(result, found.decided()),
         job.inputs().stream().map(match -> shown(match, censor)).distinct().toList());
+  }
+
+  /** What two actions showed as work done twice may be a loop once there are three. */
+  private List<Result.Finding> outdatedBy(Result news, List<Finding> standing) {
+    Set<List<Object>> keys = standing.stream().map(TestWatch::keyOf).collect(toSet());
+    List<Result.Finding> outdated =
+        ofThisCall.stream().filter(earlier -> !keys.contains(keyOf(earlier))).toList();
+    outdated.forEach(earlier -> reported.remove(keyOf(earlier)));
+    ofThisCall.removeAll(outdated);
+    ofThisCall.addAll(news.pitfalls());
+    return outdated;
+  }
+
+  private static List<Object> keyOf(Finding finding) {
+    return List.of(finding.fingerprint(), finding.at());
+  }
+
+  private static List<Object> keyOf(Result.Finding finding) {
+    return List.of(finding.fingerprint(), Optional.ofNullable(finding.at()));
   }
 
   /** Why finding nothing in the latest action proves nothing. */

@@ -275,7 +275,10 @@ class BuildGateTest {
   @Test
   void aRunWithNoProfileLeavesAStarterThatLoadsOnceItIsFilledIn() throws IOException {
     WatchedTest[] parts = {
-      unjudged("a", table("sales: {size: ?, columns: {id: {}, day: {}}}")),
+      unjudged(
+          "a",
+          table("sales: {size: ?, columns: {id: {}, day: {}}}"),
+          table("day_id: {size: ?, columns: {Day: {}, id: {}}}")),
       unjudged("b", table("Sales: {size: ?, columns: {id: {}}}"), table("")),
       unjudged("c", table("\"a: b\": {size: ?, columns: {size: {}}}"))
     };

@@ -107,6 +107,12 @@ final class Entries {
   static WatchedTest part(
       String test, String notJudged, String fault, Result result, WatchedTest.Fixture... fixtures) {
     return new WatchedTest(
-        new TestId("shop." + test, test), 1, notJudged, fault, result, List.of(fixtures));
+        new TestId("shop." + test, test),
+        1,
+        notJudged,
+        fault,
+        result,
+        List.of(),
+        List.of(fixtures));
   }
 }

@@ -35,6 +35,7 @@ class MarkdownSummaryTest {
             "",
             "",
             null,
+            List.of(),
             List.of(new WatchedTest.Fixture("rows", "sales", "by its columns", "")));
 
     assertThat(

@@ -231,6 +231,7 @@ public enum SparkClass {
   QUERY_PLAN(".sql.catalyst.plans.QueryPlan"),
   LOGICAL_PLAN(".sql.catalyst.plans.logical.LogicalPlan"),
   LEAF(".sql.catalyst.plans.logical.LeafNode"),
+  CATALOG_OBJECT(".sql.catalyst.analysis.LeafNodeWithoutStats"),
   CTE_REFERENCE(".sql.catalyst.plans.logical.CTERelationRef"),
   LOGICAL_STAGE(".sql.execution.adaptive.LogicalQueryStage"),
   COMMAND(".sql.catalyst.plans.logical.Command"),

@@ -31,6 +31,17 @@ public final class UsersCode {
                     .toList());
   }
 
+  /** The method of production code that the nearest frame of a test has called. */
+  public static Optional<StackWalker.StackFrame> calledByTest() {
+    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+        .walk(
+            frames ->
+                frames
+                    .takeWhile(frame -> Author.of(frame.getClassName()) != Author.TEST)
+                    .filter(frame -> Author.of(frame.getClassName()) == Author.PRODUCTION)
+                    .reduce((inner, outer) -> outer));
+  }
+
   /** Whether the class path has tests, and no other classes of the same build. */
   public static boolean isAllInTests() {
     return OfThisJvm.ALL_IN_TESTS;

@@ -33,7 +33,9 @@ record Input(LogicalPlan top, Table table, boolean replaced) {
     List<Input> inputs = new ArrayList<>();
     for (LogicalPlan node : nodes) {
       boolean isFixture = job.fixtures().contains(node);
-      if (isFixture || (LogicalPlans.isSource(node) && SourceAdapters.describe(node).isStored())) {
+      // A Dataset with no columns stands for no table.
+      if ((isFixture && !node.schema().isEmpty())
+          || (LogicalPlans.isSource(node) && SourceAdapters.describe(node).isStored())) {
         Input input = of(node, isFixture, Optional.ofNullable(viewAbove.get(node)));
         // Over the same sources Spark would take the cache, which was planned at the fixture's
         // size.

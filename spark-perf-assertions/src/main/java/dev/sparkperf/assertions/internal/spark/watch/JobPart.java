@@ -56,7 +56,9 @@ record JobPart(
   }
 
   static List<JobPart> in(SeenQuery query, Authors authors) {
-    boolean ranByJob = authors.isProduction(query.origin().line());
+    boolean ranByJob =
+        authors.isProduction(query.origin().line())
+            && !(query.commands().isEmpty() && Getters.isRunning());
     Predicate<LogicalPlan> byJob = node -> authors.isProduction(Mark.lineOf(node));
     List<JobPart> parts = new ArrayList<>();
     for (LogicalPlan plan : plansOf(query, ranByJob)) {
@@ -106,6 +108,7 @@ record JobPart(
         .stream()
             .filter(LogicalPlan.class::isInstance)
             .map(LogicalPlan.class::cast)
+            .filter(plan -> !SparkClass.CATALOG_OBJECT.matches(plan))
             .filter(plan -> plan.resolved() && !plan.schema().isEmpty())
             .toList();
   }
