@@ -71,7 +71,7 @@ final class StarterProfile {
 
   /** Suites often have many files of test data for one table, each with a name of its own. */
   private static String tables(Watched watched) {
-    Map<String, List<String>> byColumns =
+    Map<List<String>, List<String>> byColumns =
         watched.fixtures().stream()
             .map(WatchedTest.Fixture::entry)
             .filter(entry -> !entry.isEmpty())

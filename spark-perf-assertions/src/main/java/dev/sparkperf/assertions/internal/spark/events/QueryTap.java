@@ -77,7 +77,10 @@ public final class QueryTap implements AutoCloseable {
     extensions.injectCheckRule(
         session ->
             plan -> {
-              unlessTaking(building);
+              // Spark also analyses how to turn a result's rows into objects.
+              if (!SparkClass.DESERIALIZE.matches(plan)) {
+                unlessTaking(building);
+              }
               return BoxedUnit.UNIT;
             });
     extensions.injectPlanNormalizationRule(BecomingAnRdd::new);
