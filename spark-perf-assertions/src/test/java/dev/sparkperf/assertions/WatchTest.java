@@ -380,9 +380,18 @@ class WatchTest extends WithSpark {
   }
 
   @Test
-  void aSettingOfTheJobsHoldsFromBeforeTheFirstDataset() {
+  void aSettingFromBeforeTheJobsFirstDatasetMayBeAnyones() {
     Jobs.set(spark, "spark.sql.shuffle.partitions", "2");
-    Jobs.numberedByCustomer(sales()).count();
+    Jobs.per(Jobs.made(spark, "sale_id", "amount"), "sale_id").count();
+
+    assertNotJudged("spark.sql.shuffle.partitions was set before");
+  }
+
+  @Test
+  void aJobsOwnFewPartitionsMakeLargeTasks() {
+    Dataset<Row> sales = sales();
+    Jobs.set(spark, "spark.sql.shuffle.partitions", "2");
+    Jobs.numberedByCustomer(sales).count();
 
     assertThat(findings()).singleElement().asString().startsWith("LARGE_TASK Jobs.java");
   }

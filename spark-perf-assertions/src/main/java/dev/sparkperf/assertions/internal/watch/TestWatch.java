@@ -89,10 +89,11 @@ final class TestWatch {
       counted = true;
       return List.of(() -> WatchedTest.unjudged(id, 0, ONLY_ITS_OWN));
     }
-    return jobs.stream().<Supplier<WatchedTest>>map(job -> () -> judge(job)).toList();
+    List<String> unsure = rehearsals.settingsOfUnknownAuthor();
+    return jobs.stream().<Supplier<WatchedTest>>map(job -> () -> judge(job, unsure)).toList();
   }
 
-  private WatchedTest judge(Rehearsed job) {
+  private WatchedTest judge(Rehearsed job, List<String> unsureSettings) {
     Workload work = job.work().get();
     Censor censor = new Censor(work);
     Set<String> unsized =
@@ -110,7 +111,11 @@ final class TestWatch {
     return new WatchedTest(
         id,
         1,
-        censor.clean(gap(work, !unsized.isEmpty()).or(found::undecided).orElse("")),
+        censor.clean(
+            gap(work, !unsized.isEmpty())
+                .or(() -> doubtAbout(unsureSettings))
+                .or(found::undecided)
+                .orElse("")),
         "",
         result,
         result == null ? List.of() : outdatedBy(result, found.decided()),
@@ -134,6 +139,17 @@ final class TestWatch {
 
   private static List<Object> keyOf(Result.Finding finding) {
     return List.of(finding.fingerprint(), Optional.ofNullable(finding.at()));
+  }
+
+  private static Optional<String> doubtAbout(List<String> settings) {
+    return settings.stream()
+        .findFirst()
+        .map(
+            key ->
+                key
+                    + " was set before the session's first Dataset, by the test or by the job. If"
+                    + " the test sets it, give it to the session's builder. If the job does, build"
+                    + " a fixture before you call the job.");
   }
 
   /** Why finding nothing in the latest action proves nothing. */

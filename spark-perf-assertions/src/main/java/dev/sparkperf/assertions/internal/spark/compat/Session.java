@@ -27,6 +27,9 @@ public final class Session {
 
     SparkSession cloneSession();
 
+    /** Of the session that this one is a clone of. */
+    Optional<Object> parentSessionState();
+
     /** Those of its builder. */
     Map<String, String> initialSessionOptions();
 

@@ -47,49 +47,50 @@ final class SettingTap extends AbstractMap<String, String> {
   /** The guard catches a step's faults, and leaves it out for a session of the library's own. */
   static void install(
       SparkSessionExtensions extensions, Consumer<SeenSetting> taker, Consumer<Runnable> guard) {
-    // Spark builds the parser when a session is first used, and the check rules for its first
-    // Dataset. Only then can its settings be reached.
-    Map<SparkSession, Caller> firstUses = Collections.synchronizedMap(new WeakHashMap<>());
+    // Spark builds the parser as it sets a session up, and the check rules for its first Dataset.
+    // Only then can its settings be reached.
+    Set<SparkSession> users =
+        Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
     extensions.injectParser(
         (session, parser) -> {
-          guard.accept(() -> firstUses.put(session, Caller.here()));
+          guard.accept(() -> users.add(session));
           return parser;
         });
     extensions.injectCheckRule(
         session -> {
-          Optional.ofNullable(firstUses.remove(session))
-              .ifPresent(first -> guard.accept(() -> attach(session, first, taker, guard)));
+          if (users.remove(session)) {
+            guard.accept(
+                () -> {
+                  SQLConf conf = Sessions.conf(session);
+                  PrivateFields.replace(
+                      conf, "settings", new SettingTap(conf.settings(), taker, guard));
+                  setSoFar(session).forEach(taker);
+                });
+          }
           return plan -> BoxedUnit.UNIT;
         });
   }
 
-  private static void attach(
-      SparkSession spark, Caller first, Consumer<SeenSetting> taker, Consumer<Runnable> guard) {
-    SQLConf conf = Sessions.conf(spark);
-    PrivateFields.replace(conf, "settings", new SettingTap(conf.settings(), taker, guard));
-    if (first.method().matches("conf|setConf")) {
-      setSoFar(spark, first).forEach(taker);
-    }
-  }
-
-  /**
-   * What was set before the first Dataset counts for the code that first asked for the settings.
-   */
-  private static Stream<SeenSetting> setSoFar(SparkSession spark, Caller first) {
+  /** What was set since the session was built. A clone has inherited that. */
+  private static Stream<SeenSetting> setSoFar(SparkSession spark) {
+    Session.Classic session = view(spark, Session.Classic.class);
     Map<String, String> built = new HashMap<>();
     Stream.of(spark.sparkContext().conf().getAll())
         .forEach(setting -> built.put(setting._1(), setting._2()));
-    built.putAll(view(spark, Session.Classic.class).initialSessionOptions());
+    built.putAll(session.initialSessionOptions());
     return Scala.map(Sessions.conf(spark).getAllConfs()).entrySet().stream()
-        .filter(now -> PlannerSettings.shapesPlans(now.getKey()))
+        .filter(
+            now ->
+                PlannerSettings.shapesPlans(now.getKey()) && session.parentSessionState().isEmpty())
         .filter(now -> !now.getValue().equals(built.get(now.getKey())))
         .map(
             now ->
                 new SeenSetting(
                     now.getKey(),
-                    Optional.ofNullable(built.get(now.getKey())).or(() -> defaultOf(now.getKey())),
+                    Optional.empty(),
                     Optional.of(now.getValue()),
-                    first.line()));
+                    Caller.here().line(),
+                    true));
   }
 
   private static Optional<String> defaultOf(String key) {
@@ -129,7 +130,8 @@ final class SettingTap extends AbstractMap<String, String> {
                       key,
                       Optional.ofNullable(before).or(() -> defaultOf(key)),
                       Optional.ofNullable(value),
-                      caller.line().filter(unused -> byUser)));
+                      caller.line().filter(unused -> byUser),
+                      false));
             }
           });
     }

@@ -2,9 +2,12 @@ package dev.sparkperf.assertions.internal.spark.watch;
 
 import dev.sparkperf.assertions.internal.spark.events.SeenSetting;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Production's settings during one test: the profile's, and over them what the job has set. */
 final class JobSettings {
@@ -17,12 +20,22 @@ final class JobSettings {
   /** The test's values that the job has replaced. */
   private final Map<String, Optional<String>> replaced = new HashMap<>();
 
+  /** Set before the session could be watched, by the job or by the test. */
+  private final Set<String> ofEither = new TreeSet<>();
+
   JobSettings(Map<String, String> ofProfile) {
     this.ofProfile = ofProfile;
   }
 
   void note(SeenSetting setting, boolean byJob) {
     String key = setting.key();
+    ofEither.remove(key);
+    if (setting.early()) {
+      if (byJob) {
+        ofEither.add(key);
+      }
+      return;
+    }
     // A job that puts back what it found would find another value in production.
     boolean putsBack =
         setting.value().equals(replaced.get(key)) && !setting.value().equals(setting.before());
@@ -33,6 +46,10 @@ final class JobSettings {
       replaced.remove(key);
       ofJob.remove(key);
     }
+  }
+
+  List<String> ofUnknownAuthor() {
+    return List.copyOf(ofEither);
   }
 
   Now now() {

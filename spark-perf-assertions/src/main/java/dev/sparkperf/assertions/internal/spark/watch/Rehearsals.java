@@ -68,6 +68,11 @@ public final class Rehearsals {
     return sawJob;
   }
 
+  /** The settings that the job may have made, and that are planned as if the test had. */
+  public List<String> settingsOfUnknownAuthor() {
+    return settings.ofUnknownAuthor();
+  }
+
   /** Tells that this thread is building a Dataset, which may be the result of the open call. */
   public void noteBuilding() {
     last.filter(call -> !call.hasItsResultUsed())
