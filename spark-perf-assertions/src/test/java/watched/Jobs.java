@@ -193,6 +193,11 @@ public final class Jobs {
     return left.join(right, key);
   }
 
+  public static void summedTogether(Dataset<Row> sales, Dataset<Row> others) {
+    per(sales, "store_id").collectAsList();
+    per(others, "store_id").collectAsList(); // summedTogether
+  }
+
   public static Dataset<Row> failing(Dataset<Row> sales) {
     return numbered(sales).withColumn("x", expr("raise_error('no')"));
   }

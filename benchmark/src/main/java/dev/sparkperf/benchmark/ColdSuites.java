@@ -40,11 +40,13 @@ final class ColdSuites {
     }
     Class<?> tests = Class.forName(variant);
     double millis = Bench.millis(() -> Bench.launch(tests));
+    long end = System.nanoTime();
     Fork.answer(
         millis,
         (double) ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis(),
         ManagementFactory.getThreadMXBean().getThreadCount(),
-        (double) Bench.settledHeap());
+        (double) Bench.settledHeap(),
+        (System.nanoTime() - end) / 1e6);
   }
 
   static void compare(String part, int rounds, Side... sides) throws Exception {
@@ -54,7 +56,14 @@ final class ColdSuites {
     for (int round = 0; round < rounds; round++) {
       Collections.shuffle(order);
       for (Side side : order) {
-        requireNonNull(runs.get(side)).add(Fork.run(part, side.tests.getName(), side.flags));
+        long start = System.nanoTime();
+        double[] answer = Fork.run(part, side.tests.getName(), side.flags);
+        // A watched suite is judged to its end, and reported, as its JVM ends. Weighing the heap is
+        // no part of it.
+        if (part.equals("watch")) {
+          answer[0] = (System.nanoTime() - start) / 1e6 - answer[4];
+        }
+        requireNonNull(runs.get(side)).add(answer);
       }
     }
     List<double[]> first = requireNonNull(runs.get(sides[0]));

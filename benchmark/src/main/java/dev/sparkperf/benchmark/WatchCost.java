@@ -25,7 +25,7 @@ final class WatchCost {
   }
 
   static void tenfold() throws Exception {
-    ColdSuites.compare("watch", 1, sides("1,000 tests", 200));
+    ColdSuites.compare("watch", ColdSuites.ROUNDS, sides("1,000 tests", 200));
   }
 
   private static Side[] sides(String tests, int classes) throws URISyntaxException {

@@ -466,6 +466,29 @@ class WatchTest extends WithSpark {
   }
 
   @Test
+  void equalRowsThatAreBuiltTwiceStandForTwoTables() {
+    Jobs.summedTogether(sales(), sales());
+    assertJudgedHealthy();
+
+    Dataset<Row> one = sales();
+    Jobs.summedTogether(one, one);
+    assertOnly(Pitfall.REPEATED_COMPUTATION, "summedTogether");
+  }
+
+  @Test
+  void listsSqlThatTestsRunTooAtItsLineOfProductionCode() {
+    sales().createOrReplaceTempView("sales");
+    spark.sql("SELECT *, rank() OVER (ORDER BY amount) FROM sales").count();
+    spark.sql("SELECT *, rank() OVER (ORDER BY amount) r FROM sales").count();
+    assertThat(watched().byLine().findings()).hasSize(1);
+
+    Jobs.numberedInSql(spark).count();
+    assertThat(watched().byLine().findings())
+        .singleElement()
+        .satisfies(reached -> assertThat(reached.finding().at().file()).isEqualTo("Jobs.java"));
+  }
+
+  @Test
   void findsALoopInTheJob() {
     sales().createOrReplaceTempView("sales");
     Jobs.perStore(spark);

@@ -1,5 +1,6 @@
 package dev.sparkperf.assertions.internal.report;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * What watching found in a whole run.
@@ -82,29 +84,54 @@ public record Watched(
    * frozen stays apart from one that is new.
    */
   public Watched byLine() {
+    // Tests may run SQL that production code wrote, each at a line of its own.
+    Map<List<String>, Reached> inSql = new HashMap<>();
+    findings.stream()
+        .filter(reached -> isInSql(reached.finding))
+        .sorted(Comparator.comparing(reached -> isInATestsSql(reached.finding)))
+        .forEach(reached -> inSql.putIfAbsent(kindOf(reached.finding), reached));
+    UnaryOperator<Reached> shown =
+        reached ->
+            isInATestsSql(reached.finding)
+                ? inSql.getOrDefault(kindOf(reached.finding), reached)
+                : reached;
     List<Reached> merged =
         findings.stream()
-            .collect(groupingBy(reached -> mistake(reached.finding), LinkedHashMap::new, toList()))
+            .collect(
+                groupingBy(
+                    reached -> mistake(shown.apply(reached).finding), LinkedHashMap::new, toList()))
             .values()
             .stream()
             .map(
                 same ->
                     new Reached(
-                        same.get(0).finding,
+                        shown.apply(same.get(0)).finding,
                         same.stream()
                             .flatMap(reached -> reached.tests.stream())
                             .distinct()
                             .sorted()
                             .toList(),
-                        same.get(0).example))
+                        shown.apply(same.get(0)).example))
             .toList();
     return new Watched(tests, queries, merged, notJudged, fixtures, faults);
+  }
+
+  private static boolean isInSql(Result.Finding finding) {
+    return finding.at() != null && finding.at().sqlLine() > 0;
+  }
+
+  private static boolean isInATestsSql(Result.Finding finding) {
+    return isInSql(finding) && requireNonNull(finding.at()).inTest();
+  }
+
+  private static List<String> kindOf(Result.Finding finding) {
+    return List.of(finding.fingerprint(), finding.ignoredBecause());
   }
 
   private static List<Object> mistake(Result.Finding finding) {
     SourceLine at = finding.at();
     // One line may pass many statements of SQL.
-    Object place = at == null || at.sqlLine() > 0 ? Place.of(finding) : at;
+    Object place = at == null || isInSql(finding) ? Place.of(finding) : at;
     return List.of(finding.pitfall(), place, finding.ignoredBecause());
   }
 

@@ -3,9 +3,11 @@ package dev.sparkperf.assertions.internal.spark.watch;
 import static dev.sparkperf.assertions.internal.spark.compat.Views.is;
 import static dev.sparkperf.assertions.internal.spark.compat.Views.view;
 
+import dev.sparkperf.assertions.internal.model.SourceLine;
 import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.spark.compat.Logical;
 import dev.sparkperf.assertions.internal.spark.compat.SparkClass;
+import dev.sparkperf.assertions.internal.spark.lines.Mark;
 import dev.sparkperf.assertions.internal.spark.source.SourceAdapters;
 import dev.sparkperf.assertions.internal.spark.tree.LogicalPlans;
 import java.util.ArrayList;
@@ -72,7 +74,12 @@ record Input(LogicalPlan top, Table table, boolean replaced) {
         new Table(
             isTable
                 ? stored.orElseThrow().id()
-                : "fixture " + List.of(bare.semanticHash(), columns, views),
+                : "fixture "
+                    + List.of(
+                        bare.semanticHash(),
+                        columns,
+                        views,
+                        stored.isEmpty() && views.isEmpty() ? buildOf(bare) : 0),
             stored.map(Table::kind).orElse(Table.Kind.MEMORY),
             stored.map(Table::format).orElse("in-memory rows"),
             stored.map(Table::names).orElse(List.of()),
@@ -95,6 +102,17 @@ record Input(LogicalPlan top, Table table, boolean replaced) {
     return !table.columns().partitions().isEmpty()
         || !(table.format().equals("delta")
             || (isFixture && table.isText() && table.names().isEmpty()));
+  }
+
+  /**
+   * A test may build equal rows twice, to stand for two tables. A copy that Spark makes for a
+   * self-join keeps the very mark of the original.
+   */
+  private static int buildOf(LogicalPlan fixture) {
+    return Mark.on(fixture)
+        .filter(mark -> mark.line().filter(SourceLine::inTest).isPresent())
+        .map(System::identityHashCode)
+        .orElse(0);
   }
 
   private static String nameOf(LogicalPlan view) {
