@@ -198,6 +198,33 @@ public final class Jobs {
     per(others, "store_id").collectAsList(); // summedTogether
   }
 
+  /** Apart from the other jobs, since a whole class is searched for what asks the cluster. */
+  public static final class Spreading {
+    private Spreading() {}
+
+    private static int cores(Dataset<Row> rows) {
+      return rows.sparkSession().sparkContext().defaultParallelism();
+    }
+
+    public static List<Dataset<Row>> byTheCluster(Dataset<Row> sales) {
+      int partitions =
+          Integer.parseInt(sales.sparkSession().conf().get("spark.sql.shuffle.partitions"));
+      return List.of(
+          sales.repartition(cores(sales)),
+          sales.repartition(2 * cores(sales), col("sale_id"), col("store_id")),
+          sales.repartitionByRange(partitions, col("sale_id")),
+          sales.coalesce(Math.max(1, partitions)));
+    }
+
+    public static List<Dataset<Row>> byHand(Dataset<Row> sales) {
+      return List.of(sales.repartition(1), sales.repartition(2, col("sale_id"), col("store_id")));
+    }
+  }
+
+  public static Dataset<Row> spreadByItsSize(Dataset<Row> sales) {
+    return sales.repartition((int) (sales.count() / 1_000_000) + 1);
+  }
+
   public static Dataset<Row> failing(Dataset<Row> sales) {
     return numbered(sales).withColumn("x", expr("raise_error('no')"));
   }

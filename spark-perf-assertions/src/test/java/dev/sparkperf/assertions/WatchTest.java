@@ -64,6 +64,7 @@ class WatchTest extends WithSpark {
   static void takeTheJobsForProductionCode(@TempDir Path classes) throws IOException {
     takeForProductionCode("Jobs", classes);
     takeForProductionCode("Jobs$Table", classes);
+    takeForProductionCode("Jobs$Spreading", classes);
   }
 
   private static void takeForProductionCode(String type, Path classes) throws IOException {
@@ -486,6 +487,19 @@ class WatchTest extends WithSpark {
     assertThat(watched().byLine().findings())
         .singleElement()
         .satisfies(reached -> assertThat(reached.finding().at().file()).isEqualTo("Jobs.java"));
+  }
+
+  @Test
+  void aNumberOfPartitionsThatFollowsTheSessionOrTheRowsIsNotTheTests() {
+    Jobs.Spreading.byTheCluster(sales()).forEach(Dataset::count);
+    Jobs.spreadByItsSize(sales()).count();
+    assertThat(findings()).noneMatch(found -> found.matches("(SINGLE_PARTITION|LARGE_TASK).*"));
+
+    parts.clear();
+    Jobs.Spreading.byHand(sales()).forEach(Dataset::count);
+    assertThat(findings())
+        .map(found -> found.split(" ", 2)[0])
+        .containsExactlyInAnyOrder("SINGLE_PARTITION", "LARGE_TASK");
   }
 
   @Test

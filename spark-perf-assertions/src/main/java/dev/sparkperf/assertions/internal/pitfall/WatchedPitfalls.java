@@ -50,6 +50,9 @@ public final class WatchedPitfalls {
           Pitfall.SKEWED_KEY,
           Pitfall.LARGE_TASK);
 
+  private static final Set<Pitfall> OF_FEW_PARTITIONS =
+      EnumSet.of(Pitfall.SINGLE_PARTITION, Pitfall.LARGE_TASK);
+
   private final Scale scale;
   private final Predicate<SourceLine> isJobs;
   private final List<Finding> findings;
@@ -59,10 +62,15 @@ public final class WatchedPitfalls {
    *
    * @param isJobs whether a line is the job's, and not the test's
    * @param cached the names of the tables that the job reads through a cache
+   * @param derivedCounts the lines whose number of partitions follows the test's session or rows
    * @param unsized the names of the fixtures that have no size
    */
   public WatchedPitfalls(
-      Workload work, Predicate<SourceLine> isJobs, Set<String> cached, Set<String> unsized) {
+      Workload work,
+      Predicate<SourceLine> isJobs,
+      Set<String> cached,
+      Set<SourceLine> derivedCounts,
+      Set<String> unsized) {
     this.isJobs = isJobs;
     scale = new Scale(work);
     boolean stream = !work.microBatches().isEmpty();
@@ -78,6 +86,10 @@ public final class WatchedPitfalls {
                     !NEED_EVERY_SIZE.contains(finding.pitfall())
                         || finding.tables().stream()
                             .allMatch(table -> Collections.disjoint(table.names(), unsized)))
+            .filter(
+                finding ->
+                    !OF_FEW_PARTITIONS.contains(finding.pitfall())
+                        || finding.at().filter(derivedCounts::contains).isEmpty())
             .flatMap(finding -> inTheJob(finding).stream())
             .toList();
   }

@@ -20,6 +20,7 @@ import dev.sparkperf.assertions.internal.spark.session.Secrets;
 import dev.sparkperf.assertions.internal.spark.sizing.AssumedSizes;
 import dev.sparkperf.assertions.internal.spark.watch.Getters;
 import dev.sparkperf.assertions.internal.spark.watch.KnownPlans;
+import dev.sparkperf.assertions.internal.spark.watch.PartitionCounts;
 import dev.sparkperf.assertions.internal.spark.watch.Rehearsals;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,7 +115,8 @@ public final class SuiteWatch implements AutoCloseable {
     }
   }
 
-  private void noteBuilding() {
+  private void noteBuilding(LogicalPlan plan) {
+    PartitionCounts.noteBuilding(plan);
     Getters.noteBuilding();
     Optional.ofNullable(current.get()).ifPresent(TestWatch::noteBuilding);
   }

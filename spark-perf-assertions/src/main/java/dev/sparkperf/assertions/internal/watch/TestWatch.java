@@ -101,7 +101,8 @@ final class TestWatch {
             .filter(match -> match.facts().isEmpty())
             .map(Match::name)
             .collect(toSet());
-    WatchedPitfalls found = new WatchedPitfalls(work, job.isJobs(), job.cached(), unsized);
+    WatchedPitfalls found =
+        new WatchedPitfalls(work, job.isJobs(), job.cached(), job.derivedCounts(), unsized);
     List<Finding> news =
         found.decided().stream().filter(finding -> reported.add(keyOf(finding))).toList();
     if (work.actions().size() == 1) {

@@ -38,7 +38,7 @@ public final class QueryTap implements AutoCloseable {
 
   private final Consumer<SeenQuery> taker;
   private final Consumer<SeenSetting> settings;
-  private final Runnable building;
+  private final Consumer<LogicalPlan> building;
   private final Consumer<Throwable> faults;
   private final Map<SparkContext, InlineQueue> tapped = new ConcurrentHashMap<>();
 
@@ -53,13 +53,13 @@ public final class QueryTap implements AutoCloseable {
    *
    * @param taker may plan and run other queries, which the tap does not see
    * @param settings takes each change of a setting that shapes plans
-   * @param building runs on each thread that builds a Dataset
+   * @param building takes the plan of each Dataset, on the thread that builds it
    * @param faults takes whatever the tap or the taker throws
    */
   public QueryTap(
       Consumer<SeenQuery> taker,
       Consumer<SeenSetting> settings,
-      Runnable building,
+      Consumer<LogicalPlan> building,
       Consumer<Throwable> faults) {
     this.settings = settings;
     this.building = building;
@@ -79,7 +79,7 @@ public final class QueryTap implements AutoCloseable {
             plan -> {
               // Spark also analyses how to turn a result's rows into objects.
               if (!SparkClass.DESERIALIZE.matches(plan)) {
-                unlessTaking(building);
+                unlessTaking(() -> building.accept(plan));
               }
               return BoxedUnit.UNIT;
             });

@@ -7,6 +7,7 @@ import java.io.File;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -31,15 +32,24 @@ public final class UsersCode {
                     .toList());
   }
 
+  /** The frame of production code that is nearest to Spark. */
+  public static Optional<StackWalker.StackFrame> innermostFrame() {
+    return ofProductionCode(Stream::findFirst);
+  }
+
   /** The method of production code that the nearest frame of a test has called. */
   public static Optional<StackWalker.StackFrame> calledByTest() {
+    return ofProductionCode(frames -> frames.reduce((inner, outer) -> outer));
+  }
+
+  private static <T> T ofProductionCode(Function<Stream<StackWalker.StackFrame>, T> choice) {
     return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
         .walk(
             frames ->
-                frames
-                    .takeWhile(frame -> Author.of(frame.getClassName()) != Author.TEST)
-                    .filter(frame -> Author.of(frame.getClassName()) == Author.PRODUCTION)
-                    .reduce((inner, outer) -> outer));
+                choice.apply(
+                    frames
+                        .takeWhile(frame -> Author.of(frame.getClassName()) != Author.TEST)
+                        .filter(frame -> Author.of(frame.getClassName()) == Author.PRODUCTION)));
   }
 
   /** Whether the class path has tests, and no other classes of the same build. */

@@ -1,5 +1,7 @@
 package dev.sparkperf.assertions.internal.spark.watch;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.sparkperf.assertions.internal.model.SourceLine;
 import dev.sparkperf.assertions.internal.spark.lines.Mark;
 import java.util.ArrayList;
@@ -81,6 +83,7 @@ final class Call {
         () -> plan.get().with(all.stream().flatMap(each -> each.get().actions().stream()).toList()),
         draft.matches(),
         Set.copyOf(cached),
+        parts.stream().flatMap(part -> PartitionCounts.derivedIn(part).stream()).collect(toSet()),
         isJobs);
   }
 }

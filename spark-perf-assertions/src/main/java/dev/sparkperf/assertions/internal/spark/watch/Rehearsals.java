@@ -169,6 +169,7 @@ public final class Rehearsals {
             () ->
                 new Sizes(sources, matches, settings.now())
                     .describe(shadow.session(), query.execution(), query.origin()));
-    return List.of(new Rehearsed(() -> work, matches, Set.of(), line -> !authors.isTest(line)));
+    return List.of(
+        new Rehearsed(() -> work, matches, Set.of(), Set.of(), line -> !authors.isTest(line)));
   }
 }

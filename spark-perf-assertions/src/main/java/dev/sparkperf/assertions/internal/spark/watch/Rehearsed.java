@@ -15,10 +15,12 @@ import java.util.function.Supplier;
  * @param inputs those of the latest action
  * @param cached the names of the inputs that the job reads through a cache, which the plans leave
  *     out
+ * @param derivedCounts the lines whose number of partitions is another in production
  * @param isJobs whether a line is one of the job's, and not of the test's
  */
 public record Rehearsed(
     Supplier<Workload> work,
     List<Match> inputs,
     Set<String> cached,
+    Set<SourceLine> derivedCounts,
     Predicate<SourceLine> isJobs) {}
