@@ -10,6 +10,7 @@ import dev.sparkperf.assertions.internal.model.Table;
 import dev.sparkperf.assertions.internal.model.Text;
 import dev.sparkperf.assertions.internal.model.Workload;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +59,7 @@ final class UnusedColumns extends Rule {
                       at(site, detail)
                           .causedAt(obstacle(site))
                           .costing(scale.cost(site.operator(), "read")));
-      if (!unused.isEmpty()) {
+      if (!unused.isEmpty() && areWorthLeavingOut(unused, read, site)) {
         found
             .apply(
                 Text.list(unused)
@@ -85,15 +86,26 @@ final class UnusedColumns extends Rule {
     return findings.stream();
   }
 
+  /**
+   * Code that passes a struct on whole often drops a field or two of it later, which costs little.
+   * An explode or a lambda hides how much is lost, and a field that the profile lists may be wide.
+   */
+  private static boolean areWorthLeavingOut(List<String> unused, List<String> read, Site site) {
+    return unused.size() * Thresholds.NARROWING >= read.size()
+        || site.plan().active().stream()
+            .filter(UnusedColumns::stopsPruning)
+            .anyMatch(step -> Plan.scansUnder(step).contains(site.operator()))
+        || site.step(Step.Scan.class).size().facts().stream()
+            .anyMatch(facts -> !Collections.disjoint(facts.columns().keySet(), unused));
+  }
+
+  private static boolean stopsPruning(Operator step) {
+    return step.is(Step.Generate.class) || step.is(Step.Lambda.class) || step.callsTypedFilter();
+  }
+
   /** The line of the explode or the lambda that keeps Spark from pruning, or else the read's. */
   private static Optional<SourceLine> obstacle(Site site) {
-    return Walks.above(
-            site.plan(),
-            site.operator(),
-            step ->
-                !step.is(Step.Generate.class)
-                    && !step.is(Step.Lambda.class)
-                    && !step.callsTypedFilter())
+    return Walks.above(site.plan(), site.operator(), step -> !stopsPruning(step))
         .map(step -> step.is(Step.Generate.class) ? step.line() : step.lineOfUserCode())
         .orElseGet(site.operator()::line);
   }

@@ -406,6 +406,20 @@ class ScanRulesTest {
       assertSilent(quantitiesOf(baskets().reading("items.qty")));
     }
 
+    @ParameterizedTest
+    @CsvSource({"3, true", "4, false"})
+    void withNoExplodeAQuarterOfTheFieldsMustBeUnused(int used, boolean found) {
+      String[] paths =
+          Stream.of(names(used + 1)).map(name -> "item." + name).toArray(String[]::new);
+      Expr[] fields =
+          Stream.of(names(used))
+              .map(name -> alias(field(column("item"), name), name))
+              .toArray(Expr[]::new);
+
+      assertBlamesOnlyIf(
+          found, Step.Scan.class, runOf(select(scan("baskets", paths).build(), fields)));
+    }
+
     @Test
     void itTakesManyRows() {
       assertSilent(quantitiesOf(baskets().rows(999)));
