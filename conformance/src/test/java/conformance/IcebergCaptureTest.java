@@ -1,6 +1,5 @@
 package conformance;
 
-
 @OnIceberg
 class IcebergCaptureTest extends FormatCapture {
   IcebergCaptureTest() {
