@@ -18,9 +18,7 @@ import dev.sparkperf.assertions.internal.spark.lines.LineTags;
 import dev.sparkperf.assertions.internal.spark.session.FailureText;
 import dev.sparkperf.assertions.internal.spark.session.Secrets;
 import dev.sparkperf.assertions.internal.spark.sizing.AssumedSizes;
-import dev.sparkperf.assertions.internal.spark.watch.Getters;
 import dev.sparkperf.assertions.internal.spark.watch.KnownPlans;
-import dev.sparkperf.assertions.internal.spark.watch.PartitionCounts;
 import dev.sparkperf.assertions.internal.spark.watch.Rehearsals;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +27,6 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSessionExtensions;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +40,8 @@ public final class SuiteWatch implements AutoCloseable {
   private final Consumer<WatchedTest> report;
   private final Executor judging;
   private final KnownPlans known = new KnownPlans();
-  private final QueryTap tap = new QueryTap(this::take, this::note, this::noteBuilding, this::fail);
+  private final QueryTap tap =
+      new QueryTap(this::take, this::note, Rehearsals.onBuilding(this::noteBuilding), this::fail);
 
   /** Only the latest test of each thread is kept, so memory does not grow with the suite. */
   @SuppressWarnings("ThreadLocalUsage") // A JVM has one watch.
@@ -115,9 +113,7 @@ public final class SuiteWatch implements AutoCloseable {
     }
   }
 
-  private void noteBuilding(LogicalPlan plan) {
-    PartitionCounts.noteBuilding(plan);
-    Getters.noteBuilding();
+  private void noteBuilding() {
     Optional.ofNullable(current.get()).ifPresent(TestWatch::noteBuilding);
   }
 

@@ -6,14 +6,14 @@ import dev.sparkperf.assertions.internal.spark.lines.UsersCode;
  * Tells when a test fetches a result through a getter of production code, such as {@code
  * table.getRows()}. That is the test's look at the result, just like its own {@code collect}.
  */
-public final class Getters {
+final class Getters {
   /** The method of production code that a test had called when it last built a Dataset. */
   private static final ThreadLocal<String> LAST_BUILDER = ThreadLocal.withInitial(() -> "");
 
   private Getters() {}
 
   /** Tells that this thread is building a Dataset. */
-  public static void noteBuilding() {
+  static void noteBuilding() {
     LAST_BUILDER.set(UsersCode.calledByTest().map(Getters::nameOf).orElse(""));
   }
 

@@ -27,7 +27,7 @@ import org.apache.xbean.asm9.tree.MethodNode;
  * Tells {@code repartition(sc.defaultParallelism)} on {@code local[1]} from {@code repartition(1)}.
  * Their plans are the same, so it reads the compiled code that made the call.
  */
-public final class PartitionCounts {
+final class PartitionCounts {
   private static final TreeNodeTag<Boolean> DERIVED = new TreeNodeTag<>("sparkperf.derivedCount");
 
   /** Methods and settings whose value is larger in production. */
@@ -51,7 +51,7 @@ public final class PartitionCounts {
   private PartitionCounts() {}
 
   /** Tells that this thread has just built the plan. */
-  public static void noteBuilding(LogicalPlan plan) {
+  static void noteBuilding(LogicalPlan plan) {
     if (SparkClass.REPARTITION.matches(plan)
         && UsersCode.innermostFrame()
             .filter(call -> DERIVED_AT.get(call.getDeclaringClass()).contains(call.getLineNumber()))

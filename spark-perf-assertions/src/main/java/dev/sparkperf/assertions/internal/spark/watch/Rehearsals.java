@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
@@ -61,6 +62,17 @@ public final class Rehearsals {
     this.settings = new JobSettings(settings);
     this.matcher = matcher;
     this.testKey = testKey;
+  }
+
+  /**
+   * Takes each new Dataset's plan, which may come before its test's first query, and then goes on.
+   */
+  public static Consumer<LogicalPlan> onBuilding(Runnable next) {
+    return plan -> {
+      PartitionCounts.noteBuilding(plan);
+      Getters.noteBuilding();
+      next.run();
+    };
   }
 
   /** Whether any query so far had a part that production code built or ran. */
