@@ -588,6 +588,14 @@ class WatchTest extends WithSpark {
   }
 
   @Test
+  void aDatasetWithNoColumnsIsNoFixture() {
+    Jobs.size(Jobs.only(spark.emptyDataFrame(), "true").selectExpr("1L amount"));
+
+    assertThat(watched().queries()).isPositive();
+    assertThat(watched().fixtures()).isEmpty();
+  }
+
+  @Test
   void aTestThatRunsNoJobIsNotJudged() {
     sales().groupBy("store_id").count().collectAsList();
 
