@@ -82,10 +82,7 @@ public final class WatchedPitfalls {
                 finding ->
                     !MENDED_BY_A_CACHE.contains(finding.pitfall()) || !mayRead(finding, cached))
             .filter(
-                finding ->
-                    !NEED_EVERY_SIZE.contains(finding.pitfall())
-                        || finding.tables().stream()
-                            .allMatch(table -> Collections.disjoint(table.names(), unsized)))
+                finding -> !NEED_EVERY_SIZE.contains(finding.pitfall()) || !reads(finding, unsized))
             .filter(
                 finding ->
                     !OF_FEW_PARTITIONS.contains(finding.pitfall())
@@ -95,10 +92,12 @@ public final class WatchedPitfalls {
   }
 
   private static boolean mayRead(Finding finding, Set<String> tables) {
-    return !tables.isEmpty()
-        && (finding.tables().isEmpty()
-            || finding.tables().stream()
-                .anyMatch(table -> !Collections.disjoint(table.names(), tables)));
+    return !tables.isEmpty() && (finding.tables().isEmpty() || reads(finding, tables));
+  }
+
+  private static boolean reads(Finding finding, Set<String> tables) {
+    return finding.tables().stream()
+        .anyMatch(table -> !Collections.disjoint(table.names(), tables));
   }
 
   /**

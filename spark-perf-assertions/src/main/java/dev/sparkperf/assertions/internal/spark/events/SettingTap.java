@@ -74,14 +74,15 @@ final class SettingTap extends AbstractMap<String, String> {
   /** What was set since the session was built. A clone has inherited that. */
   private static Stream<SeenSetting> setSoFar(SparkSession spark) {
     Session.Classic session = view(spark, Session.Classic.class);
+    if (session.parentSessionState().isPresent()) {
+      return Stream.empty();
+    }
     Map<String, String> built = new HashMap<>();
     Stream.of(spark.sparkContext().conf().getAll())
         .forEach(setting -> built.put(setting._1(), setting._2()));
     built.putAll(session.initialSessionOptions());
     return Scala.map(Sessions.conf(spark).getAllConfs()).entrySet().stream()
-        .filter(
-            now ->
-                PlannerSettings.shapesPlans(now.getKey()) && session.parentSessionState().isEmpty())
+        .filter(now -> PlannerSettings.shapesPlans(now.getKey()))
         .filter(now -> !now.getValue().equals(built.get(now.getKey())))
         .map(
             now ->

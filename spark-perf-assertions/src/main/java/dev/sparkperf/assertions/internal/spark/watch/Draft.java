@@ -52,9 +52,8 @@ record Draft(
    * its plan is asked for. Any other is planned now, while its files and tables are there.
    */
   Replan plan(SparkSession spark, StandIns standIns) {
-    Shadow beside = Shadow.beside(spark);
-    boolean later = beside.canPlanLater(state) && readsOnlyStandIns();
-    Shadow shadow = later ? beside : Shadow.of(spark);
+    boolean later = readsOnlyStandIns() && Shadow.beside(spark).canPlanLater(state);
+    Shadow shadow = later ? Shadow.beside(spark) : Shadow.of(spark);
     IdentityHashMap<LogicalPlan, LogicalPlan> replaced = new IdentityHashMap<>();
     inputs.stream()
         .filter(Input::replaced)
